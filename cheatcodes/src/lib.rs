@@ -1,0 +1,1 @@
+//! Foundry's cheatcodes for skribe.

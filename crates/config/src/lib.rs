@@ -1,0 +1,1 @@
+//! Reads a Foundry project's settings.

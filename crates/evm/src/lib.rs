@@ -1,0 +1,1 @@
+//! The EVM that skribe runs tests on.

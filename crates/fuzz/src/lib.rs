@@ -1,0 +1,1 @@
+//! Generates and shrinks inputs for Solidity tests.

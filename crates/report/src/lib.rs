@@ -1,0 +1,1 @@
+//! Turns skribe's test events into text, JSON and gas snapshots.

@@ -1,0 +1,1 @@
+//! Finds, schedules and judges Solidity tests.
