@@ -1,0 +1,111 @@
+//! The settings, grouped by who reads them. Fields are named as the keys of `foundry.toml`.
+
+mod cheatcodes;
+mod compiler;
+mod evm;
+mod filter;
+mod fuzz;
+mod paths;
+mod reports;
+mod rpc;
+mod skribe;
+
+use std::path::{Path, PathBuf};
+
+pub use cheatcodes::{CheatcodesConfig, FsAccess, FsPermission};
+pub use compiler::{
+    CompilationRestriction, CompilerConfig, CompilerProfile, Deny, SolcRequest, VyperConfig, WarningCode,
+};
+pub use evm::EvmConfig;
+pub use filter::FilterConfig;
+pub use fuzz::{CorpusConfig, DictionaryConfig, FuzzConfig, InvariantConfig};
+pub use paths::PathsConfig;
+pub use reports::ReportsConfig;
+pub use rpc::{CachedChains, CachedEndpoints, RpcConfig, RpcEndpoint, StorageCaching};
+pub use skribe::{SkribeConfig, SolcSource};
+
+use crate::EvmVersion;
+
+/// Every setting of one project under one profile. All paths are absolute.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub root: PathBuf,
+    /// The active profile.
+    pub profile: String,
+    pub paths: PathsConfig,
+    pub compiler: CompilerConfig,
+    pub evm: EvmConfig,
+    pub cheatcodes: CheatcodesConfig,
+    pub rpc: RpcConfig,
+    pub filter: FilterConfig,
+    pub fuzz: FuzzConfig,
+    pub invariant: InvariantConfig,
+    pub reports: ReportsConfig,
+    /// Worker threads; `None` and 0 mean one per core.
+    pub threads: Option<usize>,
+    pub skribe: SkribeConfig,
+}
+
+impl Config {
+    /// The built-in defaults for a project at `root`, reading no file and no variable.
+    pub fn with_root(root: &Path) -> Self {
+        let mut config = Self {
+            root: root.to_owned(),
+            profile: "default".to_owned(),
+            paths: PathsConfig::default(),
+            compiler: CompilerConfig::default(),
+            evm: EvmConfig::default(),
+            cheatcodes: CheatcodesConfig::default(),
+            rpc: RpcConfig::default(),
+            filter: FilterConfig::default(),
+            fuzz: FuzzConfig::default(),
+            invariant: InvariantConfig::default(),
+            reports: ReportsConfig::default(),
+            threads: None,
+            skribe: SkribeConfig::default(),
+        };
+        config.anchor_paths();
+        config
+    }
+
+    /// The rules that tests execute under: `hardfork` where it is set, else `evm_version`.
+    pub fn execution_version(&self) -> EvmVersion {
+        self.evm.hardfork.unwrap_or(self.compiler.evm_version)
+    }
+
+    /// Makes every path absolute, and follows the links of those that exist.
+    pub(crate) fn anchor_paths(&mut self) {
+        let paths = &mut self.paths;
+        let single = [
+            &mut paths.src,
+            &mut paths.test,
+            &mut paths.script,
+            &mut paths.out,
+            &mut paths.cache_path,
+            &mut paths.broadcast,
+            &mut self.reports.snapshots,
+            &mut self.reports.test_failures_file,
+            &mut self.fuzz.failure_persist_dir,
+            &mut self.invariant.failure_persist_dir,
+        ];
+        let all = single
+            .into_iter()
+            .chain(&mut paths.libs)
+            .chain(&mut paths.allow_paths)
+            .chain(&mut paths.include_paths)
+            .chain(&mut paths.build_info_path)
+            .chain(&mut self.fuzz.corpus.corpus_dir)
+            .chain(&mut self.invariant.corpus.corpus_dir)
+            .chain(self.cheatcodes.fs_permissions.iter_mut().map(|permission| &mut permission.path));
+        for path in all {
+            *path = anchored(&self.root, path);
+        }
+        paths.libs.sort_unstable();
+        paths.libs.dedup();
+    }
+}
+
+pub(crate) fn anchored(root: &Path, path: &Path) -> PathBuf {
+    let joined = root.join(path);
+    dunce::canonicalize(&joined).unwrap_or(joined)
+}

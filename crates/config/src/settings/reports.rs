@@ -1,0 +1,45 @@
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+/// What a run shows and records.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct ReportsConfig {
+    /// The number of `-v` flags.
+    pub verbosity: u8,
+    pub show_progress: bool,
+    pub live_logs: bool,
+    /// List the compiled contracts.
+    pub names: bool,
+    /// List the compiled contracts' sizes.
+    pub sizes: bool,
+    pub gas_reports: Vec<String>,
+    pub gas_reports_ignore: Vec<String>,
+    pub gas_reports_include_tests: bool,
+    /// The folder of the `snapshotGas*` and `snapshotValue` cheatcodes' files.
+    pub snapshots: PathBuf,
+    pub gas_snapshot_check: bool,
+    pub gas_snapshot_emit: bool,
+    /// Where `--rerun` finds the last run's failures.
+    pub test_failures_file: PathBuf,
+}
+
+impl Default for ReportsConfig {
+    fn default() -> Self {
+        Self {
+            verbosity: 0,
+            show_progress: false,
+            live_logs: false,
+            names: false,
+            sizes: false,
+            gas_reports: vec!["*".to_owned()],
+            gas_reports_ignore: Vec::new(),
+            gas_reports_include_tests: false,
+            snapshots: "snapshots".into(),
+            gas_snapshot_check: false,
+            gas_snapshot_emit: true,
+            test_failures_file: "cache/test-failures".into(),
+        }
+    }
+}

@@ -1,0 +1,23 @@
+use serde::Deserialize;
+
+/// The `[external.skribe]` table: settings that Forge does not have.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct SkribeConfig {
+    pub solc_source: SolcSource,
+}
+
+/// Where solc comes from, unless `solc` names an executable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SolcSource {
+    /// What is installed, then svm's download, then npm.
+    #[default]
+    Auto,
+    /// svm's folder and `PATH` only.
+    Installed,
+    /// svm's folder and svm's download.
+    Svm,
+    /// The `solc` npm package, run by Node.
+    Npm,
+}
