@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 
 use crate::{
     Glob,
-    values::{Scalar, evm_version, parsed_option, some_evm_version},
+    values::{Scalar, some_word, word},
 };
 
 /// How the sources are compiled.
@@ -21,8 +21,8 @@ pub struct CompilerConfig {
     pub offline: bool,
     pub force: bool,
     pub cache: bool,
-    /// Already lowered to what a pinned `solc` supports.
-    #[serde(deserialize_with = "evm_version")]
+    /// Where it is not set: the newest that a pinned `solc` supports.
+    #[serde(deserialize_with = "word")]
     pub evm_version: EvmVersion,
     pub optimizer: bool,
     pub optimizer_runs: u32,
@@ -36,9 +36,10 @@ pub struct CompilerConfig {
     pub ast: bool,
     pub build_info: bool,
     pub use_literal_content: bool,
+    #[serde(deserialize_with = "word")]
     pub bytecode_hash: BytecodeHash,
     pub cbor_metadata: bool,
-    #[serde(deserialize_with = "parsed_option")]
+    #[serde(deserialize_with = "some_word")]
     pub revert_strings: Option<RevertStrings>,
     pub extra_output: Vec<ContractOutputSelection>,
     pub extra_output_files: Vec<ContractOutputSelection>,
@@ -171,10 +172,11 @@ impl<'de> Deserialize<'de> for WarningCode {
 pub struct CompilerProfile {
     pub name: String,
     pub via_ir: Option<bool>,
-    #[serde(default, deserialize_with = "some_evm_version")]
+    #[serde(default, deserialize_with = "some_word")]
     pub evm_version: Option<EvmVersion>,
     pub optimizer: Option<bool>,
     pub optimizer_runs: Option<usize>,
+    #[serde(default, deserialize_with = "some_word")]
     pub bytecode_hash: Option<BytecodeHash>,
 }
 
@@ -185,16 +187,26 @@ pub struct CompilationRestriction {
     #[serde(default, deserialize_with = "explicit_requirement")]
     pub version: Option<VersionReq>,
     pub via_ir: Option<bool>,
+    #[serde(default, deserialize_with = "some_word")]
     pub bytecode_hash: Option<BytecodeHash>,
     pub optimizer_runs: Option<usize>,
     pub min_optimizer_runs: Option<usize>,
     pub max_optimizer_runs: Option<usize>,
-    #[serde(default, deserialize_with = "some_evm_version")]
+    #[serde(default, deserialize_with = "some_word")]
     pub evm_version: Option<EvmVersion>,
-    #[serde(default, deserialize_with = "some_evm_version")]
+    #[serde(default, deserialize_with = "some_word")]
     pub min_evm_version: Option<EvmVersion>,
-    #[serde(default, deserialize_with = "some_evm_version")]
+    #[serde(default, deserialize_with = "some_word")]
     pub max_evm_version: Option<EvmVersion>,
+}
+
+impl CompilationRestriction {
+    /// A setting that has both an exact value and a bound.
+    pub(crate) fn contradiction(&self) -> Option<&'static str> {
+        let runs = self.optimizer_runs.and(self.min_optimizer_runs.or(self.max_optimizer_runs));
+        let evm = self.evm_version.and(self.min_evm_version.or(self.max_evm_version));
+        runs.map(|_| "optimizer_runs").or(evm.map(|_| "evm_version"))
+    }
 }
 
 /// A bare `0.8.30` would mean `^0.8.30`, which is rarely what its author wants.

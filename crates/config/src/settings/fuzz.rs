@@ -1,19 +1,19 @@
 use std::path::PathBuf;
 
 use alloy_primitives::U256;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::values::{number, percent, some_number};
 
 /// The `[fuzz]` table.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default)]
 pub struct FuzzConfig {
     pub runs: u32,
     pub fail_on_revert: bool,
     pub max_test_rejects: u32,
     /// Seeds invariant campaigns and `vm.random*` too.
-    #[serde(deserialize_with = "some_number")]
+    #[serde(deserialize_with = "some_number", skip_serializing_if = "Option::is_none")]
     pub seed: Option<U256>,
     /// The share of values, in percent, that comes from the dictionary.
     #[serde(deserialize_with = "percent")]
@@ -48,7 +48,7 @@ impl Default for FuzzConfig {
 }
 
 /// The `[invariant]` table.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct InvariantConfig {
     pub runs: u32,
@@ -100,7 +100,7 @@ impl Default for InvariantConfig {
 }
 
 /// What goes into the dictionary. Its keys sit in `[fuzz]` and in `[invariant]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct DictionaryConfig {
     pub include_storage: bool,
@@ -126,7 +126,7 @@ impl Default for DictionaryConfig {
 }
 
 /// Where coverage-guided fuzzing keeps its inputs. Its keys sit in `[fuzz]` and in `[invariant]`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct CorpusConfig {
     pub corpus_dir: Option<PathBuf>,

@@ -24,7 +24,7 @@ pub use reports::ReportsConfig;
 pub use rpc::{CachedChains, CachedEndpoints, RpcConfig, RpcEndpoint, StorageCaching};
 pub use skribe::{SkribeConfig, SolcSource};
 
-use crate::EvmVersion;
+use crate::{EvmVersion, sources::DEFAULT_PROFILE};
 
 /// Every setting of one project under one profile. All paths are absolute.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub struct Config {
     pub root: PathBuf,
     /// The active profile.
     pub profile: String,
+    /// Every profile that the files define.
+    pub profiles: Vec<String>,
     pub paths: PathsConfig,
     pub compiler: CompilerConfig,
     pub evm: EvmConfig,
@@ -49,9 +51,16 @@ pub struct Config {
 impl Config {
     /// The built-in defaults for a project at `root`, reading no file and no variable.
     pub fn with_root(root: &Path) -> Self {
-        let mut config = Self {
+        let mut config = Self::unanchored(root);
+        config.anchor_paths();
+        config
+    }
+
+    pub(crate) fn unanchored(root: &Path) -> Self {
+        Self {
             root: root.to_owned(),
-            profile: "default".to_owned(),
+            profile: DEFAULT_PROFILE.to_owned(),
+            profiles: vec![DEFAULT_PROFILE.to_owned()],
             paths: PathsConfig::default(),
             compiler: CompilerConfig::default(),
             evm: EvmConfig::default(),
@@ -63,9 +72,7 @@ impl Config {
             reports: ReportsConfig::default(),
             threads: None,
             skribe: SkribeConfig::default(),
-        };
-        config.anchor_paths();
-        config
+        }
     }
 
     /// The rules that tests execute under: `hardfork` where it is set, else `evm_version`.
@@ -85,23 +92,30 @@ impl Config {
             &mut paths.broadcast,
             &mut self.reports.snapshots,
             &mut self.reports.test_failures_file,
-            &mut self.fuzz.failure_persist_dir,
-            &mut self.invariant.failure_persist_dir,
         ];
         let all = single
             .into_iter()
             .chain(&mut paths.libs)
             .chain(&mut paths.allow_paths)
             .chain(&mut paths.include_paths)
-            .chain(&mut paths.build_info_path)
-            .chain(&mut self.fuzz.corpus.corpus_dir)
-            .chain(&mut self.invariant.corpus.corpus_dir)
-            .chain(self.cheatcodes.fs_permissions.iter_mut().map(|permission| &mut permission.path));
-        for path in all {
-            *path = anchored(&self.root, path);
-        }
+            .chain(&mut paths.build_info_path);
+        all.for_each(|path| *path = anchored(&self.root, path));
         paths.libs.sort_unstable();
         paths.libs.dedup();
+        for glob in self.filter.match_path.iter_mut().chain(&mut self.filter.no_match_path) {
+            glob.strip_root(&self.root);
+        }
+        self.anchor_test_paths();
+    }
+
+    /// Does the same for the paths that inline config can set.
+    pub(crate) fn anchor_test_paths(&mut self) {
+        [&mut self.fuzz.failure_persist_dir, &mut self.invariant.failure_persist_dir]
+            .into_iter()
+            .chain(&mut self.fuzz.corpus.corpus_dir)
+            .chain(&mut self.invariant.corpus.corpus_dir)
+            .chain(self.cheatcodes.fs_permissions.iter_mut().map(|permission| &mut permission.path))
+            .for_each(|path| *path = anchored(&self.root, path));
     }
 }
 

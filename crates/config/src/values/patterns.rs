@@ -54,6 +54,14 @@ impl Glob {
     pub fn as_str(&self) -> &str {
         self.0.glob().glob()
     }
+
+    /// Makes a glob that starts with `root` match paths relative to it.
+    pub(crate) fn strip_root(&mut self, root: &Path) {
+        let rest = Path::new(self.as_str()).strip_prefix(root).ok().and_then(Path::to_str);
+        if let Some(Ok(relative)) = rest.map(str::parse) {
+            *self = relative;
+        }
+    }
 }
 
 impl FromStr for Glob {

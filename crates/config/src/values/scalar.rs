@@ -55,12 +55,21 @@ where
     Scalar::deserialize(deserializer)?.0.parse().map_err(D::Error::custom)
 }
 
-pub(crate) fn parsed_option<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+/// One of a fixed set of words, in any case.
+pub(crate) fn word<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: FromStr<Err: fmt::Display>,
 {
-    parsed(deserializer).map(Some)
+    String::deserialize(deserializer)?.to_lowercase().parse().map_err(D::Error::custom)
+}
+
+pub(crate) fn some_word<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: FromStr<Err: fmt::Display>,
+{
+    word(deserializer).map(Some)
 }
 
 /// An integer, a decimal or hexadecimal string, or `"max"` for the largest 64-bit number.
@@ -97,16 +106,6 @@ pub(crate) fn chain_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64
 
 pub(crate) fn some_chain_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
     chain_id(deserializer).map(Some)
-}
-
-pub(crate) fn evm_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<EvmVersion, D::Error> {
-    String::deserialize(deserializer)?.to_lowercase().parse().map_err(D::Error::custom)
-}
-
-pub(crate) fn some_evm_version<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<EvmVersion>, D::Error> {
-    evm_version(deserializer).map(Some)
 }
 
 /// One of Ethereum's hard forks, as the EVM version whose rules it has.
