@@ -1,0 +1,71 @@
+use crate::literals::Literals;
+use alloy_primitives::{
+    B256, U256,
+    map::{B256Map, IndexSet},
+};
+use parking_lot::RwLock;
+use std::sync::Arc;
+
+/// Test contracts embed the code of all that they deploy. That code is scanned where it is deployed.
+const MAX_SCANNED_CODE: usize = 24 * 1024;
+/// Invariant runs can deploy endless variants of a contract, each with other immutables.
+const MAX_REMEMBERED_CODES: usize = 4096;
+const PUSH1: u8 = 0x60;
+const PUSH32: u8 = 0x7f;
+
+/// The values written in a project's source and bytecode. All of its dictionaries share one.
+#[derive(Debug, Default)]
+pub struct Constants {
+    pub(crate) literals: Literals,
+    operands: RwLock<B256Map<Arc<[U256]>>>,
+}
+
+impl Constants {
+    /// Collects up to `max_literals` literals from the text of Solidity files.
+    /// Inputs depend on the files' order, so it must be the same on every machine.
+    pub fn new(sources: impl IntoIterator<Item = impl AsRef<str>>, max_literals: usize) -> Self {
+        Self { literals: Literals::find(sources, max_literals), operands: RwLock::default() }
+    }
+
+    /// The distinct PUSH operands of `code`, with their neighbours.
+    pub(crate) fn operands(&self, code_hash: B256, code: &[u8]) -> Arc<[U256]> {
+        if let Some(known) = self.operands.read().get(&code_hash) {
+            return Arc::clone(known);
+        }
+        let operands = scan(without_metadata(code));
+        let mut remembered = self.operands.write();
+        if remembered.len() < MAX_REMEMBERED_CODES {
+            remembered.insert(code_hash, Arc::clone(&operands));
+        }
+        operands
+    }
+}
+
+fn scan(code: &[u8]) -> Arc<[U256]> {
+    let mut rest = &code[..code.len().min(MAX_SCANNED_CODE)];
+    let mut operands = IndexSet::<U256>::default();
+    while let Some((&opcode, after)) = rest.split_first() {
+        rest = after;
+        if (PUSH1..=PUSH32).contains(&opcode) {
+            let Some(operand) = rest.split_off(..=usize::from(opcode - PUSH1)) else { break };
+            operands.insert(U256::from_be_slice(operand));
+        }
+    }
+    let words: IndexSet<U256> =
+        operands.into_iter().filter(|word| !word.is_zero()).flat_map(around).collect();
+    words.into_iter().collect()
+}
+
+/// A word and the two beside it, which decide the comparisons that it is part of.
+pub(crate) fn around(word: U256) -> [U256; 3] {
+    [word, word.wrapping_sub(U256::ONE), word.wrapping_add(U256::ONE)]
+}
+
+/// solc ends code with a small CBOR map and that map's length. Its hash changes with every comment.
+fn without_metadata(code: &[u8]) -> &[u8] {
+    let Some((rest, len)) = code.split_last_chunk() else { return code };
+    match rest.len().checked_sub(u16::from_be_bytes(*len).into()).map(|start| rest.split_at(start)) {
+        Some((program, [0xa1..=0xa5, 0x60..=0x77, ..])) => program,
+        _ => code,
+    }
+}

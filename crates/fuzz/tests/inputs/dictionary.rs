@@ -1,0 +1,117 @@
+use crate::{Subject, percent};
+use alloy_json_abi::Function;
+use alloy_primitives::{Address, B256, U256, hex, keccak256};
+use skribe_fuzz::{Account, Constants, Dictionary, DictionaryOptions, Fixtures, Rng, Scalar, Seed, format};
+use std::{collections::BTreeSet, sync::Arc};
+
+/// PUSH2 0x1000, PUSH1 0, STOP, and metadata with bytes that read as pushes.
+const CODE: [u8; 18] = hex!("6110006000 00 a164736f6c634300081e 000a");
+
+fn accounts() -> [Account<'static>; 2] {
+    let storage = vec![(U256::from(77), U256::from(500))];
+    [
+        Account { address: Address::with_last_byte(200), code_hash: keccak256(CODE), code: &CODE, storage },
+        Account { address: Address::with_last_byte(100), code_hash: B256::ZERO, code: &[], storage: vec![] },
+    ]
+}
+
+fn of_accounts(options: DictionaryOptions) -> Dictionary {
+    Dictionary::new(options, Arc::default(), &[], accounts())
+}
+
+fn picks(dictionary: &Dictionary, scalar: Scalar) -> Vec<U256> {
+    let mut rng = Rng::for_case(Seed::new(U256::ZERO, ""), 0);
+    (0..1000).map(|_| dictionary.pick(scalar, &mut rng)).collect()
+}
+
+fn words(dictionary: &Dictionary) -> Vec<u64> {
+    BTreeSet::from_iter(picks(dictionary, Scalar::Uint(256))).into_iter().map(|word| word.to()).collect()
+}
+
+#[test]
+fn holds_addresses_operands_and_storage_as_far_as_the_options_allow() {
+    let all = DictionaryOptions::default();
+    assert_eq!(words(&of_accounts(all)), [0, 77, 100, 200, 499, 500, 501, 4095, 4096, 4097]);
+    assert_eq!(
+        words(&of_accounts(DictionaryOptions { include_storage: false, ..all })),
+        [0, 100, 200, 4095, 4096, 4097]
+    );
+    for no_code in [
+        DictionaryOptions { include_push_bytes: false, ..all },
+        DictionaryOptions { max_addresses: 0, ..all },
+    ] {
+        assert_eq!(words(&of_accounts(no_code)), [0, 77, 100, 200, 499, 500, 501]);
+    }
+    assert_eq!(words(&of_accounts(DictionaryOptions { max_values: 3, ..all })), [0, 100, 200]);
+}
+
+#[test]
+fn the_order_of_accounts_does_not_matter() {
+    let options = DictionaryOptions::default();
+    let reversed = Dictionary::new(options, Arc::default(), &[], accounts().into_iter().rev());
+    assert_eq!(picks(&reversed, Scalar::Uint(256)), picks(&of_accounts(options), Scalar::Uint(256)));
+}
+
+#[test]
+fn libraries_are_never_picked_as_addresses() {
+    let libraries = [Address::with_last_byte(200)];
+    let addresses =
+        picks(&Dictionary::new(Default::default(), Arc::default(), &libraries, accounts()), Scalar::Address);
+    assert!(addresses.contains(&U256::from(100)) && !addresses.contains(&U256::from(200)));
+}
+
+#[test]
+fn a_run_forgets_what_it_added() {
+    let suite = of_accounts(DictionaryOptions::default());
+    let mut run = suite.clone();
+    run.add_word(U256::from(31));
+    run.add_sample(Scalar::Uint(256), U256::from(32));
+    let during = picks(&run, Scalar::Uint(256));
+    assert!(during.contains(&U256::from(31)));
+    assert!((45..=55).contains(&percent(&during, |&word| word == U256::from(32))));
+    run.forget();
+    assert_eq!(picks(&run, Scalar::Uint(256)), picks(&suite, Scalar::Uint(256)));
+}
+
+const SOURCE: &str = r#"
+    pragma solidity ^0.8.13;
+    import "./Other.sol";
+    // 666
+    contract C {
+        uint[3] a = [1_000, 2.5e3, 0xff, 0.5 ether, 2 days, 1e-3, 1e999];
+        int b = -40 - 7;
+        address c = 0x000000000000000000000000000000000000dEaD;
+        string d = "tab\t";
+        bytes e = hex"c0_ffee";
+    }"#;
+
+#[test]
+fn source_literals_are_drawn_for_their_types() {
+    let drawn = |ty: &str| {
+        let mut subject =
+            Subject::new(Function::parse(&format!("f({ty})")).unwrap(), &Fixtures::default(), 100);
+        subject.dictionary =
+            Dictionary::new(Default::default(), Arc::new(Constants::new([SOURCE], 99)), &[], []);
+        BTreeSet::from_iter(subject.first_arguments(300).iter().map(format::raw))
+    };
+    let set = |values: &[&str]| BTreeSet::from_iter(values.iter().map(ToString::to_string));
+    assert_eq!(drawn("uint8"), set(&["0", "3", "7", "40", "255"]));
+    assert_eq!(
+        drawn("uint256"),
+        set(&["0", "3", "7", "40", "255", "1000", "2500", "172800", "500000000000000000"])
+    );
+    assert_eq!(drawn("int32"), set(&["0", "-40"]));
+    assert!(drawn("address").contains("0x000000000000000000000000000000000000dEaD"));
+    assert!(drawn("string").contains("tab\\t"));
+    assert!(drawn("bytes32").contains(&keccak256("tab\t").to_string()));
+    assert_eq!(drawn("bytes"), set(&["0xc0ffee", "0x74616209", &B256::ZERO.to_string()]));
+}
+
+#[test]
+fn broken_source_is_scanned_as_far_as_it_goes() {
+    for end in (0..SOURCE.len()).filter(|&end| end > SOURCE.find("1_000,").unwrap() + 5) {
+        let constants = Constants::new([format!("\u{feff}{}é", &SOURCE[..end])], usize::MAX);
+        let dictionary = Dictionary::new(Default::default(), Arc::new(constants), &[], []);
+        assert!(picks(&dictionary, Scalar::Uint(16)).contains(&U256::from(1000)));
+    }
+}
