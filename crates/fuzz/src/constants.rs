@@ -1,4 +1,4 @@
-use crate::literals::Literals;
+use crate::literals::{Literal, Literals};
 use alloy_primitives::{
     B256, U256,
     map::{B256Map, IndexSet},
@@ -21,10 +21,11 @@ pub struct Constants {
 }
 
 impl Constants {
-    /// Collects up to `max_literals` literals from the text of Solidity files.
-    /// Inputs depend on the files' order, so it must be the same on every machine.
-    pub fn new(sources: impl IntoIterator<Item = impl AsRef<str>>, max_literals: usize) -> Self {
-        Self { literals: Literals::find(sources, max_literals), operands: RwLock::default() }
+    /// Keeps the first `max_literals`. Inputs depend on their order, so it must be the same on every machine.
+    pub fn new<'a>(literals: impl IntoIterator<Item = Literal<'a>>, max_literals: usize) -> Self {
+        let mut constants = Self::default();
+        literals.into_iter().take(max_literals).for_each(|literal| constants.literals.add(literal));
+        constants
     }
 
     /// The distinct PUSH operands of `code`, with their neighbours.

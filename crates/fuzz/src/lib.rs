@@ -22,6 +22,7 @@ pub use constants::Constants;
 pub use dictionary::{Account, Dictionary, DictionaryOptions};
 pub use fixtures::Fixtures;
 pub use inputs::{Calls, Inputs};
+pub use literals::Literal;
 pub use reported::{Counterexample, ReportedCall};
 pub use rng::{Rng, Seed};
 pub use scalar::Scalar;

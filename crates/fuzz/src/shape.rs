@@ -2,13 +2,13 @@
 
 use crate::{Fixtures, Scalar};
 use alloy_dyn_abi::{DynSolType, DynSolValue, Specifier};
-use alloy_json_abi::{InternalType, Param};
+use alloy_json_abi::Param;
 use alloy_primitives::U256;
 
 pub(crate) const WORD: usize = 32;
 
-/// Gives the number of variants of an enum from its name in the ABI: `Contract.Side`, or `Side` for one
-/// declared outside any contract. An unknown enum is treated as a `uint8`.
+/// Gives the number of variants of the enum in an ABI `internalType`, such as `enum Book.Side[2]`.
+/// An unknown enum is treated as a `uint8`.
 pub type EnumSizes<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
 /// A parameter for which no values can be generated.
@@ -127,11 +127,6 @@ impl Shape {
 }
 
 fn enum_scalar(param: &Param, enums: EnumSizes) -> Option<Scalar> {
-    let (contract, ty) = param.internal_type.as_ref().and_then(InternalType::as_enum)?;
-    let name = ty.split('[').next()?;
-    let variants = match contract {
-        Some(contract) => enums(&format!("{contract}.{name}")),
-        None => enums(name),
-    }?;
+    let variants = enums(&param.internal_type.as_ref().filter(|ty| ty.is_enum())?.to_string())?;
     (1..=256).contains(&variants).then_some(Scalar::Enum(variants as u16))
 }

@@ -1,7 +1,9 @@
 use crate::{Subject, percent};
 use alloy_json_abi::Function;
-use alloy_primitives::{Address, B256, U256, hex, keccak256};
-use skribe_fuzz::{Account, Constants, Dictionary, DictionaryOptions, Fixtures, Rng, Scalar, Seed, format};
+use alloy_primitives::{Address, B256, I256, U256, hex, keccak256};
+use skribe_fuzz::{
+    Account, Constants, Dictionary, DictionaryOptions, Fixtures, Literal, Rng, Scalar, Seed, format,
+};
 use std::{collections::BTreeSet, sync::Arc};
 
 /// PUSH2 0x1000, PUSH1 0, STOP, and metadata with bytes that read as pushes.
@@ -73,45 +75,30 @@ fn a_run_forgets_what_it_added() {
     assert_eq!(picks(&run, Scalar::Uint(256)), picks(&suite, Scalar::Uint(256)));
 }
 
-const SOURCE: &str = r#"
-    pragma solidity ^0.8.13;
-    import "./Other.sol";
-    // 666
-    contract C {
-        uint[3] a = [1_000, 2.5e3, 0xff, 0.5 ether, 2 days, 1e-3, 1e999];
-        int b = -40 - 7;
-        address c = 0x000000000000000000000000000000000000dEaD;
-        string d = "tab\t";
-        bytes e = hex"c0_ffee";
-    }"#;
-
 #[test]
 fn source_literals_are_drawn_for_their_types() {
+    let literals = [
+        Literal::Number(U256::from(255)),
+        Literal::Number(U256::from(1000)),
+        Literal::Negative(I256::unchecked_from(-40)),
+        Literal::Address(Address::with_last_byte(7)),
+        Literal::String("tab\t"),
+        Literal::Hex(&[0xc0, 0xff, 0xee]),
+        Literal::Number(U256::from(3)),
+    ];
+    let constants = Arc::new(Constants::new(literals, literals.len() - 1));
     let drawn = |ty: &str| {
         let mut subject =
             Subject::new(Function::parse(&format!("f({ty})")).unwrap(), &Fixtures::default(), 100);
-        subject.dictionary =
-            Dictionary::new(Default::default(), Arc::new(Constants::new([SOURCE], 99)), &[], []);
+        subject.dictionary = Dictionary::new(Default::default(), Arc::clone(&constants), &[], []);
         BTreeSet::from_iter(subject.first_arguments(300).iter().map(format::raw))
     };
     let set = |values: &[&str]| BTreeSet::from_iter(values.iter().map(ToString::to_string));
-    assert_eq!(drawn("uint8"), set(&["0", "3", "7", "40", "255"]));
-    assert_eq!(
-        drawn("uint256"),
-        set(&["0", "3", "7", "40", "255", "1000", "2500", "172800", "500000000000000000"])
-    );
+    assert_eq!(drawn("uint8"), set(&["0", "255"]));
+    assert_eq!(drawn("uint256"), set(&["0", "255", "1000"]));
     assert_eq!(drawn("int32"), set(&["0", "-40"]));
-    assert!(drawn("address").contains("0x000000000000000000000000000000000000dEaD"));
+    assert!(drawn("address").contains(&Address::with_last_byte(7).to_string()));
     assert!(drawn("string").contains("tab\\t"));
     assert!(drawn("bytes32").contains(&keccak256("tab\t").to_string()));
     assert_eq!(drawn("bytes"), set(&["0xc0ffee", "0x74616209", &B256::ZERO.to_string()]));
-}
-
-#[test]
-fn broken_source_is_scanned_as_far_as_it_goes() {
-    for end in (0..SOURCE.len()).filter(|&end| end > SOURCE.find("1_000,").unwrap() + 5) {
-        let constants = Constants::new([format!("\u{feff}{}é", &SOURCE[..end])], usize::MAX);
-        let dictionary = Dictionary::new(Default::default(), Arc::new(constants), &[], []);
-        assert!(picks(&dictionary, Scalar::Uint(16)).contains(&U256::from(1000)));
-    }
 }

@@ -25,7 +25,7 @@ impl Subject {
     }
 
     fn new(function: Function, fixtures: &Fixtures, dictionary_weight: u32) -> Self {
-        let enums = |name: &str| (name == "Market.Side").then_some(3);
+        let enums = |name: &str| name.starts_with("enum Market.Side").then_some(3);
         Self {
             inputs: Inputs::new(&function, &enums, fixtures, dictionary_weight).unwrap(),
             dictionary: Dictionary::new(DictionaryOptions::default(), Arc::default(), &[], []),
