@@ -18,6 +18,7 @@ pub struct CheatcodesConfig {
     pub prompt_timeout: u64,
     pub labels: BTreeMap<Address, String>,
     pub unchecked_cheatcode_artifacts: bool,
+    pub bind_json: BindJson,
 }
 
 impl Default for CheatcodesConfig {
@@ -31,7 +32,21 @@ impl Default for CheatcodesConfig {
             prompt_timeout: 120,
             labels: BTreeMap::new(),
             unchecked_cheatcode_artifacts: false,
+            bind_json: BindJson::default(),
         }
+    }
+}
+
+/// The settings of `forge bind-json`, in whose output the EIP-712 cheatcodes look up type names.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct BindJson {
+    pub out: PathBuf,
+}
+
+impl Default for BindJson {
+    fn default() -> Self {
+        Self { out: "utils/JsonBindings.sol".into() }
     }
 }
 

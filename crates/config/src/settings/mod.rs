@@ -12,7 +12,7 @@ mod skribe;
 
 use std::path::{Path, PathBuf};
 
-pub use cheatcodes::{CheatcodesConfig, FsAccess, FsPermission};
+pub use cheatcodes::{BindJson, CheatcodesConfig, FsAccess, FsPermission};
 pub use compiler::{
     CompilationRestriction, CompilerConfig, CompilerProfile, Deny, SolcRequest, VyperConfig, WarningCode,
 };
@@ -90,6 +90,7 @@ impl Config {
             &mut paths.out,
             &mut paths.cache_path,
             &mut paths.broadcast,
+            &mut self.cheatcodes.bind_json.out,
             &mut self.reports.snapshots,
             &mut self.reports.test_failures_file,
         ];

@@ -1,0 +1,81 @@
+//! What tests print: calls to the console address, and DSTest's `log*` events.
+
+mod events;
+mod format;
+#[cfg(test)]
+mod tests;
+
+use std::{iter, sync::LazyLock};
+
+use alloy_dyn_abi::{DynSolType, DynSolValue};
+use alloy_primitives::{Selector, keccak256, map::SelectorMap};
+use itertools::Itertools;
+
+pub use events::decode_event;
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Line,
+    Table,
+}
+
+struct Function {
+    layout: Layout,
+    parameters: DynSolType,
+}
+
+static FUNCTIONS: LazyLock<SelectorMap<Function>> = LazyLock::new(|| {
+    let lines = log_parameters().map(|types| ("log", Layout::Line, types));
+    let tables = table_parameters().map(|types| ("table", Layout::Table, types));
+    let function = |(name, layout, types): (&str, Layout, Vec<DynSolType>)| {
+        let hash = keccak256(format!("{name}({})", types.iter().format(",")));
+        (Selector::from_slice(&hash[..4]), Function { layout, parameters: DynSolType::Tuple(types) })
+    };
+    lines.chain(tables).map(function).collect()
+});
+
+/// Up to four values of the common types, and the few overloads that take rarer ones.
+fn log_parameters() -> impl Iterator<Item = Vec<DynSolType>> {
+    use DynSolType::{Address, Bool, Bytes, FixedBytes, Int, String, Uint};
+    let common = (1..=4).flat_map(|count| {
+        iter::repeat_n([Uint(256), String, Bool, Address], count).multi_cartesian_product()
+    });
+    let fixed_bytes = (1..=32).map(|size| vec![FixedBytes(size)]);
+    common.chain(fixed_bytes).chain([vec![], vec![Bytes], vec![Int(256)], vec![String, Int(256)]])
+}
+
+/// A column of values, with or without a column of names before it.
+fn table_parameters() -> impl Iterator<Item = Vec<DynSolType>> {
+    use DynSolType::{Address, Array, Bool, FixedBytes, Int, String, Uint};
+    [Uint(256), Int(256), String, Bool, Address, FixedBytes(32)].into_iter().flat_map(|cell| {
+        let column = Array(Box::new(cell));
+        [vec![column.clone()], vec![Array(Box::new(String)), column]]
+    })
+}
+
+fn arguments(calldata: &[u8]) -> Option<(Layout, Vec<DynSolValue>)> {
+    let (selector, encoded) = calldata.split_first_chunk()?;
+    let function = FUNCTIONS.get(&Selector::new(*selector))?;
+    Some((function.layout, decode_values(&function.parameters, encoded)?))
+}
+
+fn decode_values(tuple: &DynSolType, encoded: &[u8]) -> Option<Vec<DynSolValue>> {
+    match tuple.abi_decode_params(encoded) {
+        Ok(DynSolValue::Tuple(values)) => Some(values),
+        _ => None,
+    }
+}
+
+/// Whether the console accepts this calldata, which is when [`decode`] gives a text. It formats nothing.
+pub fn is_valid(calldata: &[u8]) -> bool {
+    arguments(calldata).is_some()
+}
+
+/// The text that a call to the console prints. It can have any number of lines, even none.
+pub fn decode(calldata: &[u8]) -> Option<String> {
+    let (layout, values) = arguments(calldata)?;
+    Some(match layout {
+        Layout::Line => format::line(&values),
+        Layout::Table => format::table(&values),
+    })
+}

@@ -1,0 +1,34 @@
+//! Sorting, and what a test can ask about the tool that runs it.
+
+use std::cmp::Ordering;
+
+use alloy_primitives::I256;
+use semver::Version;
+use skribe_cheatcodes_spec::Vm::*;
+
+use crate::{Result, Table};
+
+/// The release of Forge that skribe stands in for.
+const FORGE_VERSION: Version = Version::new(1, 7, 1);
+
+/// That release's commit and build time. Tests that parse the version expect them, and a profile after them.
+const FORGE_BUILD: &str = "4072e48705.1778226655";
+
+pub(crate) fn register(table: &mut Table) {
+    table.pure(|mut call: sortCall| {
+        call.array.sort_unstable();
+        Ok(call.array)
+    });
+    table
+        .pure(|call: isContextCall| Ok(matches!(call.context, ForgeContext::TestGroup | ForgeContext::Test)));
+    table.pure(|_: getFoundryVersionCall| Ok(format!("{FORGE_VERSION}+{FORGE_BUILD}.skribe")));
+    table.pure(|call: foundryVersionAtLeastCall| Ok(compare_with(&call.version)?.is_ge()));
+    table.pure(|call: foundryVersionCmpCall| Ok(I256::unchecked_from(compare_with(&call.version)? as i8)));
+}
+
+fn compare_with(text: &str) -> Result<Ordering> {
+    let version = Version::parse(text).map_err(|cause| error!("invalid version `{text}`: {cause}"))?;
+    ensure!(version.pre.is_empty(), "invalid version `{version}`: pre-release versions are not supported");
+    ensure!(version.build.is_empty(), "invalid version `{version}`: build metadata is not supported");
+    Ok(FORGE_VERSION.cmp(&version))
+}
