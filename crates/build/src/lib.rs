@@ -1,1 +1,34 @@
 //! Compiles and links a Foundry project.
+//!
+//! foundry-compilers does the compiling, into the `out/` and `cache/` that Forge uses. A run with
+//! nothing to compile bypasses it and loads skribe's own index of those folders instead.
+
+mod artifact;
+mod build;
+mod compile;
+mod contract;
+mod error;
+mod facts;
+mod files;
+mod forge_cache;
+mod graph;
+mod index;
+mod link;
+mod outline;
+mod plan;
+mod progress;
+mod select;
+mod settings;
+mod solc;
+mod toolchain;
+mod writer;
+
+pub use artifact::ContractId;
+pub use build::{Build, Library};
+pub use compile::{Scope, compile};
+pub use contract::{Contract, DebugInfo};
+pub use error::BuildError;
+pub use facts::{Literals, SourceFacts};
+pub use foundry_compilers::artifacts::{StorageLayout, sourcemap};
+pub use link::LIBRARY_DEPLOYER;
+pub use progress::{OnProgress, Progress};

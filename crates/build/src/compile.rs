@@ -1,0 +1,228 @@
+//! The steps of a build: scan the sources, pick the inputs, look them up or compile them, link.
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::Path,
+};
+
+use foundry_compilers::{
+    CompilerVersion, ProjectCompileOutput,
+    artifacts::{Source, output_selection::OutputSelection},
+    project::ProjectCompiler,
+    utils::strip_prefix_owned,
+};
+use rayon::prelude::*;
+use skribe_config::{Config, FilterConfig};
+
+use crate::{
+    Build, BuildError, ContractId, OnProgress, Progress, SourceFacts,
+    artifact::Artifact,
+    files::digest_of,
+    forge_cache::ForgeCache,
+    graph::{FileId, SourceGraph},
+    index::{Compiled, Index},
+    plan::{Plan, Planner, language_of},
+    select::{Listed, select},
+    settings::{BuildSettings, Project, Restrictions},
+    solc::Choice,
+    toolchain::{Toolchain, find_vyper},
+    writer::ArtifactWriter,
+};
+
+/// Which sources to build, besides all that they import.
+#[derive(Clone, Copy, Debug)]
+pub enum Scope<'a> {
+    /// `src`, `test` and `script`, as `forge build` does.
+    Everything,
+    /// `src` and the files that have a matching test, as `forge test` does.
+    Tests(&'a FilterConfig),
+}
+
+/// Brings the artifacts in `scope` up to date and links them.
+pub fn compile(config: &Config, scope: Scope<'_>, progress: OnProgress<'_>) -> Result<Build, BuildError> {
+    let settings = BuildSettings::new(config)?;
+    let folder = config.paths.cache_path.join("skribe");
+    let _lock = lock(&folder, progress)?;
+    if config.compiler.force {
+        ForgeCache::clear(&settings.paths)?;
+    }
+
+    let (index_path, key) = (folder.join("index"), settings.digest());
+    let reuse = config.compiler.cache && !config.compiler.force;
+    let index = reuse.then(|| Index::load(&index_path, key)).flatten();
+    let mut session = Session::start(&settings, index.unwrap_or_else(|| Index::new(key)), progress);
+    let inputs = session.inputs(scope)?;
+    // The index does not watch these files, and foundry-compilers restores any that are missing.
+    let checks_extra_files =
+        matches!(scope, Scope::Everything) && !config.compiler.extra_output_files.is_empty();
+    let Compiled { artifacts, source_tables } = session.build(&inputs, checks_extra_files)?;
+
+    let Session { graph, index, index_changed, .. } = session;
+    if index_changed && config.compiler.cache && graph.is_current() {
+        index.save(&index_path).map_err(BuildError::io(&index_path))?;
+    }
+    let literal_folders = [settings.paths.sources.clone(), settings.paths.tests.clone()];
+    Build::link(artifacts, source_tables, SourceFacts::new(graph, literal_folders))
+}
+
+/// Keeps other runs from building this project until the file is dropped.
+fn lock(folder: &Path, progress: OnProgress<'_>) -> Result<File, BuildError> {
+    let path = folder.join("lock");
+    let acquire = || {
+        fs::create_dir_all(folder)?;
+        let file = File::create(&path)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) => {
+                progress(Progress::Waiting);
+                file.lock()?;
+            }
+        }
+        Ok(file)
+    };
+    acquire().map_err(BuildError::io(&path))
+}
+
+type Output<'a> = ProjectCompileOutput<Toolchain<'a>, ArtifactWriter>;
+
+struct Session<'a> {
+    settings: &'a BuildSettings<'a>,
+    progress: OnProgress<'a>,
+    graph: SourceGraph,
+    /// The files of `src`, `test` and `script`, sorted by path.
+    all_inputs: Vec<FileId>,
+    restrictions: Restrictions,
+    index: Index,
+    index_changed: bool,
+}
+
+impl<'a> Session<'a> {
+    fn start(settings: &'a BuildSettings<'a>, mut index: Index, progress: OnProgress<'a>) -> Self {
+        let files = settings.input_files();
+        let graph = SourceGraph::scan(&settings.paths, &files, &index.outlines);
+        let all_inputs = files.iter().filter_map(|file| graph.find(file)).collect();
+        let restrictions = settings.restrictions(&graph);
+        let outlines = graph.outlines();
+        let index_changed = !outlines.keys().eq(index.outlines.keys());
+        index.outlines = outlines;
+        Self { settings, progress, graph, all_inputs, restrictions, index, index_changed }
+    }
+
+    fn inputs(&mut self, scope: Scope<'_>) -> Result<Vec<FileId>, BuildError> {
+        let paths = &self.settings.paths;
+        let mut inputs = self.all_inputs.clone();
+        match scope {
+            Scope::Everything => {}
+            Scope::Tests(filter) if filter.is_empty() => inputs.retain(|&file| {
+                let path = &self.graph[file].path;
+                path.starts_with(&paths.sources) || path.starts_with(&paths.tests)
+            }),
+            Scope::Tests(filter) => {
+                let selected = select(self.listing()?, filter, paths);
+                inputs = selected.iter().filter_map(|file| self.graph.find(file)).collect();
+            }
+        }
+        // Forge builds everything when it has selected nothing.
+        Ok(if inputs.is_empty() { self.all_inputs.clone() } else { inputs })
+    }
+
+    /// Every contract of the project. Those not yet compiled cost a quick, ABI-only compiler run.
+    fn listing(&mut self) -> Result<&[Listed], BuildError> {
+        let inputs = self.all_inputs.clone();
+        let (toolchain, plan) = self.plan(&inputs)?;
+        let sources = self.graph.digest(inputs.iter().copied());
+        let key = digest_of(&(sources, &plan));
+        let is_certain = sources.is_some() && plan.is_some();
+        let listing = match self.index.listing.take() {
+            Some((known, listing)) if is_certain && known == key => listing,
+            _ => self.list(&inputs, toolchain)?,
+        };
+        Ok(&self.index.listing.insert((key, listing)).1)
+    }
+
+    fn list(&mut self, inputs: &[FileId], tools: Toolchain<'a>) -> Result<Vec<Listed>, BuildError> {
+        let mut project = self.settings.project(self.restrictions.clone(), tools)?;
+        project.no_artifacts = true;
+        project.update_output_selection(|selection| {
+            *selection = OutputSelection::common_output_selection(["abi".to_owned()]);
+        });
+        let output = self.run(&project, inputs)?;
+        let listed = output.artifact_ids().filter_map(|(id, json)| {
+            Some(Listed::new(&ContractId::new(id, project.root()), json.abi.as_ref()?))
+        });
+        Ok(listed.collect())
+    }
+
+    fn build(&mut self, inputs: &[FileId], bypass_index: bool) -> Result<Compiled, BuildError> {
+        if inputs.is_empty() {
+            return Ok(Compiled::default());
+        }
+        let paths = &self.settings.paths;
+        let (toolchain, plan) = self.plan(inputs)?;
+        let plan = plan.filter(|_| !bypass_index);
+        if let Some(found) = plan.and_then(|plan| self.index.lookup(&plan, &self.graph, paths)) {
+            return Ok(found);
+        }
+
+        let project = self.settings.project(self.restrictions.clone(), toolchain)?;
+        let output = self.run(&project, inputs)?;
+        if output.has_compiler_warnings() {
+            (self.progress)(Progress::Warnings(output.to_string()));
+        }
+        let compiled = condense(&output, &paths.root)?;
+        self.index.record(inputs, &compiled, &self.graph, paths);
+        Ok(compiled)
+    }
+
+    /// Chooses compilers for `inputs`. Where there is no plan, compiling will say why.
+    fn plan(&mut self, inputs: &[FileId]) -> Result<(Toolchain<'a>, Option<Plan<'a>>), BuildError> {
+        let Self { settings, progress, graph, restrictions, index, .. } = self;
+        let config = settings.config;
+        let known_probes = index.probes.clone();
+        let has_vyper = inputs.iter().any(|&file| language_of(&graph[file].path).is_vyper());
+        let mut toolchain = Toolchain {
+            config,
+            progress: *progress,
+            solc_versions: Choice::AsForge.versions(config, graph, &mut index.probes)?,
+            vyper: has_vyper.then(|| find_vyper(config, &mut index.probes)).transpose()?,
+        };
+
+        let planner = Planner { graph, restrictions, settings };
+        let mut plan = planner.plan(inputs, &toolchain);
+        let downloads = |plan: &Plan<'_>| {
+            let mut versions = plan.keys().map(|(version, _)| CompilerVersion::Remote(version.clone()));
+            versions.any(|version| toolchain.solc_versions.contains(&version))
+        };
+        if plan.as_ref().is_none_or(downloads) {
+            toolchain.solc_versions = Choice::AnyInstalled.versions(config, graph, &mut index.probes)?;
+            plan = planner.plan(inputs, &toolchain);
+        }
+        self.index_changed |= index.probes != known_probes;
+        Ok((toolchain, plan))
+    }
+
+    /// Has foundry-compilers compile whatever part of `inputs` Forge's cache does not cover.
+    fn run(&mut self, project: &Project<'a>, inputs: &[FileId]) -> Result<Output<'a>, BuildError> {
+        self.index_changed = true;
+        ForgeCache::forget_redirected(&project.paths, &self.graph)?;
+        let sources = Source::read_all(inputs.iter().map(|&file| &self.graph[file].path))
+            .map_err(|error| BuildError::Compiler(error.into()))?;
+        let output = ProjectCompiler::with_sources(project, sources)?.compile()?;
+        if output.has_compiler_errors() {
+            return Err(BuildError::Diagnostics(output.to_string()));
+        }
+        Ok(output)
+    }
+}
+
+fn condense(output: &Output<'_>, root: &Path) -> Result<Compiled, BuildError> {
+    let artifacts: Vec<_> = output.artifact_ids().collect();
+    let artifacts =
+        artifacts.into_par_iter().map(|(id, json)| Artifact::new(ContractId::new(id, root), json));
+    let source_tables = output.builds().map(|(id, build)| {
+        let files = build.source_id_to_path.clone().into_iter();
+        (id.clone(), files.map(|(index, file)| (index, strip_prefix_owned(file, root))).collect())
+    });
+    Ok(Compiled { artifacts: artifacts.collect::<Result<_, _>>()?, source_tables: source_tables.collect() })
+}

@@ -1,0 +1,117 @@
+//! What is learnt from parsing one source file.
+
+use std::{
+    collections::BTreeSet,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
+
+use alloy_primitives::I256;
+use foundry_compilers::{
+    ParsedSource, ProjectPathsConfig,
+    multi::{MultiCompilerLanguage, MultiCompilerParsedSource},
+};
+use semver::VersionReq;
+use serde::{Deserialize, Serialize};
+use solar::{
+    ast::{self, ExprKind, ItemKind, LitKind, StrKind, UnOpKind, Visit},
+    interface::{Session, source_map::FileName},
+    parse::Parser,
+};
+
+use crate::Literals;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    /// The imported paths, as written.
+    pub imports: Vec<PathBuf>,
+    pub pragma: Option<VersionReq>,
+    /// Missing unless the file is Solidity that the parser accepts.
+    pub declarations: Option<Declarations>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Declarations {
+    pub literals: Literals,
+    /// Each enum's name as ABIs spell it, with its number of variants.
+    pub enums: Vec<(String, usize)>,
+}
+
+impl Outline {
+    pub(crate) fn parse(
+        path: &Path,
+        text: &str,
+        paths: &ProjectPathsConfig<MultiCompilerLanguage>,
+    ) -> Option<Self> {
+        let parsed = MultiCompilerParsedSource::parse(text, path).ok()?;
+        Some(Self {
+            imports: parsed.resolve_imports(paths, &mut BTreeSet::new()).ok()?,
+            pragma: parsed.version_req().cloned(),
+            declarations: parsed.language().is_solc().then(|| declarations(path, text)).flatten(),
+        })
+    }
+}
+
+fn declarations(path: &Path, text: &str) -> Option<Declarations> {
+    let session = Session::builder().with_silent_emitter(None).build();
+    session.enter_sequential(|| {
+        let arena = ast::Arena::new();
+        let name = FileName::Real(path.to_owned());
+        let mut parser = Parser::from_source_code(&session, &arena, name, text).ok()?;
+        let unit = parser.parse_file().map_err(|error| error.emit()).ok()?;
+
+        let mut found = Declarations::default();
+        let _ = found.literals.visit_source_unit(&unit);
+        collect_enums(unit.items.as_raw_slice(), "", &mut found.enums);
+        Some(found)
+    })
+}
+
+fn collect_enums(items: &[ast::Item<'_>], prefix: &str, enums: &mut Vec<(String, usize)>) {
+    for item in items {
+        match &item.kind {
+            ItemKind::Enum(item) => {
+                enums.push((format!("{prefix}{}", item.name), item.variants.len()));
+            }
+            ItemKind::Contract(contract) => {
+                collect_enums(&contract.body, &format!("{}.", contract.name), enums);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl<'ast> Visit<'ast> for Literals {
+    type BreakValue = std::convert::Infallible;
+
+    fn visit_expr(&mut self, expr: &'ast ast::Expr<'ast>) -> ControlFlow<Self::BreakValue> {
+        match &expr.kind {
+            ExprKind::Lit(literal, _) => self.add(&literal.kind),
+            ExprKind::Unary(operator, operand) if operator.kind == UnOpKind::Neg => {
+                if let ExprKind::Lit(literal, _) = &operand.kind
+                    && let LitKind::Number(number) = literal.kind
+                {
+                    self.negated_numbers.extend(I256::try_from(number).map(|number| -number));
+                }
+            }
+            _ => {}
+        }
+        self.walk_expr(expr)
+    }
+}
+
+impl Literals {
+    fn add(&mut self, literal: &LitKind<'_>) {
+        match literal {
+            LitKind::Number(number) => self.numbers.insert(*number),
+            LitKind::Address(address) => self.addresses.insert(*address),
+            LitKind::Str(StrKind::Hex, bytes, _) => {
+                self.hex_strings.insert(bytes.as_byte_str().to_vec().into())
+            }
+            LitKind::Str(_, bytes, _) => {
+                self.strings.insert(String::from_utf8_lossy(bytes.as_byte_str()).into_owned())
+            }
+            LitKind::Rational(_) | LitKind::Bool(_) | LitKind::Err(_) => return,
+        };
+    }
+}

@@ -1,0 +1,127 @@
+//! Finds solc, and fetches it if need be.
+
+mod npm;
+mod versions;
+
+use std::{
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
+
+use foundry_compilers::{
+    Compiler, CompilerOutput,
+    artifacts::{Contract, Error},
+    error::{Result, SolcError},
+    solc::{Solc, SolcCompiler, SolcVersionedInput},
+};
+use semver::Version;
+use skribe_config::{Config, SolcRequest, SolcSource};
+pub(crate) use versions::Choice;
+
+use crate::{OnProgress, Progress, toolchain::find_on_path};
+
+/// A solc that is ready to run.
+pub(crate) enum Executable {
+    Native(PathBuf),
+    Npm(npm::Package),
+}
+
+impl Executable {
+    pub(crate) fn compile(self, input: &SolcVersionedInput) -> Result<CompilerOutput<Error, Contract>> {
+        match self {
+            Self::Native(path) => {
+                let solc = Solc::new_with_version(path, input.version.clone());
+                SolcCompiler::Specific(solc).compile(input)
+            }
+            Self::Npm(package) => package.compile(input),
+        }
+    }
+}
+
+/// Where solc may come from, in order of preference.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Svm,
+    Path,
+    Npm,
+}
+
+impl Origin {
+    fn allowed(config: &Config) -> &'static [Self] {
+        match config.skribe.solc_source {
+            SolcSource::Auto => &[Self::Svm, Self::Path, Self::Npm],
+            SolcSource::Installed => &[Self::Svm, Self::Path],
+            SolcSource::Svm => &[Self::Svm],
+            SolcSource::Npm => &[Self::Npm],
+        }
+    }
+
+    fn find(self, version: &Version) -> Option<Executable> {
+        match self {
+            Self::Svm => Some(svm::version_binary(&version.to_string()))
+                .filter(|path| path.is_file())
+                .map(Executable::Native),
+            Self::Path => find_on_path("solc")
+                .filter(|path| Solc::version(path).is_ok_and(|found| release(&found) == *version))
+                .map(Executable::Native),
+            Self::Npm => npm::Package::find(version).map(Executable::Npm),
+        }
+    }
+}
+
+pub(crate) fn may_download(config: &Config) -> bool {
+    !config.compiler.offline && config.skribe.solc_source != SolcSource::Installed
+}
+
+/// The executable for one of the versions that [`Choice`] offered.
+pub(crate) fn obtain(config: &Config, version: &Version, progress: OnProgress<'_>) -> Result<Executable> {
+    // Compiler runs start side by side, and must not each download the same version.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _guard = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let version = match &config.compiler.solc {
+        Some(SolcRequest::Path(path)) => return Ok(Executable::Native(config.root.join(path))),
+        Some(SolcRequest::Version(pinned)) if !pinned.pre.is_empty() => pinned,
+        _ => version,
+    };
+    match Origin::allowed(config).iter().find_map(|origin| origin.find(version)) {
+        Some(installed) => Ok(installed),
+        None if may_download(config) => download(config, version, progress),
+        None if config.compiler.offline => Err(SolcError::msg(format!(
+            "solc {version} is not installed, and cannot be downloaded in offline mode"
+        ))),
+        None => Err(SolcError::msg(format!(
+            "solc {version} is not installed, and `solc_source = \"installed\"` forbids a download"
+        ))),
+    }
+}
+
+fn download(config: &Config, version: &Version, progress: OnProgress<'_>) -> Result<Executable> {
+    let announce = |from| progress(Progress::Downloading { version: version.clone(), from });
+    let mut message = format!("solc {version} is not installed, and downloading it failed");
+    for origin in Origin::allowed(config) {
+        let attempt = match origin {
+            Origin::Path => continue,
+            Origin::Svm => {
+                announce("svm");
+                let installed = svm::blocking_install(version);
+                installed.map(Executable::Native).map_err(|error| format!("svm: {error}"))
+            }
+            Origin::Npm => {
+                announce("npm");
+                let installed = npm::Package::install(version);
+                installed.map(Executable::Npm).map_err(|error| format!("npm: {error}"))
+            }
+        };
+        match attempt {
+            Ok(executable) => return Ok(executable),
+            Err(failure) => message.extend(["\n  ", &failure]),
+        }
+    }
+    Err(SolcError::msg(message))
+}
+
+/// A version without its pre-release and build parts, as artifacts record it.
+fn release(version: &Version) -> Version {
+    Version::new(version.major, version.minor, version.patch)
+}

@@ -1,0 +1,107 @@
+//! The official `solc` npm package: the same compiler built for WebAssembly, run by Node.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::{Command, Output, Stdio},
+};
+
+use foundry_compilers::{
+    CompilerOutput,
+    artifacts::{Contract, Error},
+    error::{Result, SolcError},
+    solc::SolcVersionedInput,
+};
+use semver::Version;
+
+use crate::toolchain::find_on_path;
+
+const SHIM: &str = include_str!("shim.js");
+
+/// The one file of the package that holds the compiler.
+const COMPILER: &str = "soljson.js";
+
+pub(crate) struct Package {
+    node: PathBuf,
+    compiler: PathBuf,
+}
+
+/// Holds a folder for each installed version.
+fn store() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("skribe").join("solc"))
+}
+
+pub(super) fn installed_versions() -> impl Iterator<Item = Version> {
+    let entries = store().and_then(|store| fs::read_dir(store).ok()).into_iter().flatten();
+    let versions = entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    versions.filter(|version| Package::find(version).is_some())
+}
+
+impl Package {
+    pub(super) fn find(version: &Version) -> Option<Self> {
+        let compiler = store()?.join(version.to_string()).join(COMPILER);
+        compiler.is_file().then_some(Self { node: find_on_path("node")?, compiler })
+    }
+
+    /// Installs into a scratch folder and then moves the compiler into place, so that parallel
+    /// and interrupted runs never see a part of it.
+    pub(super) fn install(version: &Version) -> io::Result<Self> {
+        let node = find_on_path("node").ok_or_else(|| io::Error::other("`node` is not on PATH"))?;
+        let store = store().ok_or_else(|| io::Error::other("this user has no cache folder"))?;
+        fs::create_dir_all(&store).map_err(naming(&store))?;
+        let scratch = tempfile::tempdir_in(&store)?;
+
+        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-save"])
+            .args(["--loglevel=error", "--prefix"])
+            .arg(scratch.path())
+            .arg(format!("solc@{version}"))
+            .current_dir(scratch.path());
+        succeeded(npm.output().map_err(naming(Path::new("npm")))?)?;
+
+        let folder = store.join(version.to_string());
+        let compiler = folder.join(COMPILER);
+        fs::create_dir_all(&folder).map_err(naming(&folder))?;
+        fs::rename(scratch.path().join("node_modules/solc").join(COMPILER), &compiler)
+            .map_err(naming(&compiler))?;
+        Ok(Self { node, compiler })
+    }
+
+    pub(super) fn compile(&self, input: &SolcVersionedInput) -> Result<CompilerOutput<Error, Contract>> {
+        let output = self.run(input).map_err(|error| {
+            SolcError::msg(format!("{} failed under Node: {error}", self.compiler.display()))
+        })?;
+        Ok(serde_json::from_slice(&output)?)
+    }
+
+    fn run(&self, input: &SolcVersionedInput) -> io::Result<Vec<u8>> {
+        let folders = serde_json::to_string(&input.cli_settings)?;
+        let mut node = Command::new(&self.node)
+            // solc recurses deeply. This many KiB stay within the usual 8 MiB of a main thread.
+            .args(["--stack-size=7000", "--input-type=commonjs", "--eval", SHIM])
+            .arg(&self.compiler)
+            .arg(folders)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let json = serde_json::to_vec(&input.input)?;
+        let sent = node.stdin.take().map(|mut stdin| stdin.write_all(&json)).transpose();
+        // If Node has stopped reading, its own message says more than the broken pipe.
+        let output = succeeded(node.wait_with_output()?)?;
+        sent.map(|_| output)
+    }
+}
+
+fn succeeded(output: Output) -> io::Result<Vec<u8>> {
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let message = String::from_utf8_lossy(&output.stderr);
+    Err(io::Error::other(format!("{}\n{}", output.status, message.trim_end())))
+}
+
+fn naming(path: &Path) -> impl FnOnce(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}

@@ -1,0 +1,120 @@
+//! The compilers that foundry-compilers drives.
+
+use std::{
+    collections::BTreeMap,
+    env,
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use foundry_compilers::{
+    Compiler, CompilerInput, CompilerOutput, CompilerVersion,
+    artifacts::Contract,
+    error::{Result, SolcError},
+    multi::{
+        MultiCompilerError, MultiCompilerInput, MultiCompilerLanguage, MultiCompilerParser,
+        MultiCompilerSettings,
+    },
+    vyper::Vyper,
+};
+use semver::Version;
+use serde::{Deserialize, Serialize};
+use skribe_config::Config;
+
+use crate::{OnProgress, Progress, files::Stamp, solc};
+
+#[derive(Clone)]
+pub(crate) struct Toolchain<'a> {
+    pub config: &'a Config,
+    pub progress: OnProgress<'a>,
+    /// The versions to choose from, those at hand first and each kind from old to new.
+    pub solc_versions: Vec<CompilerVersion>,
+    pub vyper: Option<Vyper>,
+}
+
+impl Compiler for Toolchain<'_> {
+    type Input = MultiCompilerInput;
+    type CompilationError = MultiCompilerError;
+    type CompilerContract = Contract;
+    type Parser = MultiCompilerParser;
+    type Settings = MultiCompilerSettings;
+    type Language = MultiCompilerLanguage;
+
+    fn compile(&self, input: &Self::Input) -> Result<CompilerOutput<MultiCompilerError, Contract>> {
+        match input {
+            MultiCompilerInput::Solc(solc_input) => {
+                let solc = solc::obtain(self.config, &solc_input.version, self.progress)?;
+                let output = self.announce(input, || solc.compile(solc_input))?;
+                Ok(output.map_err(MultiCompilerError::Solc))
+            }
+            MultiCompilerInput::Vyper(vyper_input) => {
+                let vyper = self.vyper.as_ref().ok_or_else(|| SolcError::msg(NO_VYPER))?;
+                let output = self.announce(input, || Compiler::compile(vyper, vyper_input))?;
+                Ok(output.map_err(MultiCompilerError::Vyper))
+            }
+        }
+    }
+
+    fn available_versions(&self, language: &MultiCompilerLanguage) -> Vec<CompilerVersion> {
+        match language {
+            MultiCompilerLanguage::Solc(_) => self.solc_versions.clone(),
+            MultiCompilerLanguage::Vyper(language) => {
+                self.vyper.iter().flat_map(|vyper| vyper.available_versions(language)).collect()
+            }
+        }
+    }
+}
+
+impl Toolchain<'_> {
+    fn announce<T>(&self, input: &MultiCompilerInput, run: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (compiler, version) = (input.compiler_name().into_owned(), input.version().clone());
+        let files = input.sources().filter(|(_, source)| source.is_dirty()).count();
+        let started = Progress::Compiling { compiler: compiler.clone(), version: version.clone(), files };
+        (self.progress)(started);
+        let start = Instant::now();
+        let output = run()?;
+        (self.progress)(Progress::Compiled { compiler, version, elapsed: start.elapsed() });
+        Ok(output)
+    }
+}
+
+const NO_VYPER: &str = "the project has Vyper sources, but `vyper` is not on PATH";
+
+pub(crate) fn find_vyper(config: &Config, probes: &mut Probes) -> Result<Vyper> {
+    let path = match &config.compiler.vyper.path {
+        Some(path) => find_on_path(path).unwrap_or_else(|| config.root.join(path)),
+        None => find_on_path("vyper").ok_or_else(|| SolcError::msg(NO_VYPER))?,
+    };
+    let version = probes.version(&path, |path| Vyper::version(path))?;
+    Ok(Vyper { path, version })
+}
+
+pub(crate) fn find_on_path(program: impl AsRef<Path>) -> Option<PathBuf> {
+    let mut name = program.as_ref().as_os_str().to_owned();
+    name.push(env::consts::EXE_SUFFIX);
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
+
+/// The versions that executables have reported, so that each is asked once.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Probes(BTreeMap<PathBuf, (Option<Stamp>, Version)>);
+
+impl Probes {
+    pub(crate) fn version(
+        &mut self,
+        executable: &Path,
+        ask: impl FnOnce(&Path) -> Result<Version>,
+    ) -> Result<Version> {
+        let stamp = Stamp::of(executable);
+        if let Some((_, version)) = self.0.get(executable).filter(|(then, _)| *then == stamp) {
+            return Ok(version.clone());
+        }
+        let version = ask(executable).map_err(|error| match error {
+            SolcError::Io(error) => SolcError::msg(format!("cannot run {error}")),
+            _ => SolcError::msg(format!("{} reports no version: {error}", executable.display())),
+        })?;
+        self.0.insert(executable.to_owned(), (stamp, version.clone()));
+        Ok(version)
+    }
+}
