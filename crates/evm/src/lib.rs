@@ -1,1 +1,27 @@
-//! The EVM that skribe runs tests on.
+//! The EVM that skribe runs tests on: revm, with its generics fixed and hooks at frame boundaries.
+//!
+//! This crate knows hooks, not cheatcodes. A call that reverts or halts is a [`Receipt`]; only a
+//! transaction that could not run is an [`EvmError`].
+
+mod frames;
+mod hooks;
+mod machine;
+mod nested;
+mod stepping;
+mod transaction;
+mod world;
+
+pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
+pub use machine::{Env, Evm, Limits};
+pub use nested::Root;
+pub use transaction::{Message, Receipt};
+pub use world::{StoredAccount, World, WorldError};
+
+/// The block, transaction, settings and journaled state that running code sees.
+pub type Context = revm::Context<revm::context::BlockEnv, revm::context::TxEnv, revm::context::CfgEnv, World>;
+
+/// What a transaction has loaded and changed so far.
+pub type Journal = revm::context::JournalInner<revm::context::JournalEntry>;
+
+/// Why a transaction could not run.
+pub type EvmError = revm::context::result::EVMError<WorldError>;

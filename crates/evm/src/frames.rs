@@ -1,0 +1,133 @@
+//! The loop over call frames, with the hooks and the tracer at its boundaries.
+
+use crate::{Evm, EvmError, FrameSummary, Hooks, Root, stepping::Stepper};
+use revm::{
+    Inspector,
+    handler::{EvmTr, FrameResult, ItemOrResult},
+    inspector::handler::{frame_end, frame_start},
+    interpreter::{
+        CallOutcome, CreateOutcome, FrameInput, interpreter_action::FrameInit, InstructionResult, InterpreterAction, InterpreterResult,
+    },
+};
+
+impl Evm {
+    /// Runs `first` and all that it calls. The frame stack must be empty.
+    pub(crate) fn run_frames(
+        &mut self,
+        hooks: &mut dyn Hooks,
+        first: FrameInit,
+        root: Root,
+    ) -> Result<FrameResult, EvmError> {
+        let ended = match root {
+            Root::Hooked => self.start_frame(hooks, first)?,
+            Root::Unhooked { origin } => {
+                self.revm.ctx.tx.caller = origin;
+                self.enter_frame(first)?
+            }
+        };
+        if let Some(result) = ended {
+            return Ok(result);
+        }
+        loop {
+            let result = match self.resume_frame(hooks)? {
+                ItemOrResult::Item(child) => match self.start_frame(hooks, child)? {
+                    Some(result) => result,
+                    None => continue,
+                },
+                ItemOrResult::Result(mut result) => {
+                    if matches!(root, Root::Hooked) || self.revm.frame_stack.index() != Some(0) {
+                        let input = &self.revm.frame_stack.get().input;
+                        let (summary, traced) = (FrameSummary::of(input), self.tracer.is_some().then(|| input.clone()));
+                        self.end_frame(hooks, &summary, traced.as_ref(), &mut result);
+                    }
+                    result
+                }
+            };
+            if let Some(result) = self.revm.frame_return_result(result)? {
+                return Ok(result);
+            }
+        }
+    }
+
+    /// Offers a frame to the hooks and enters it. Returns its result if it has no code to run.
+    fn start_frame(&mut self, hooks: &mut dyn Hooks, mut init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
+        let traced = self.tracer.as_deref_mut().map(|tracer| {
+            frame_start::<_, revm::interpreter::interpreter::EthInterpreter>(
+                &mut self.revm.ctx,
+                tracer,
+                &mut init.frame_input,
+            );
+            init.frame_input.clone()
+        });
+        let stand_in = match &mut init.frame_input {
+            FrameInput::Call(call) => hooks.call(self, call),
+            FrameInput::Create(create) => hooks.create(self, create),
+            FrameInput::Empty => None,
+        };
+        let summary = FrameSummary::of(&init.frame_input);
+        let mut result = match stand_in {
+            Some(result) => Some(frame_result(&init.frame_input, result, None)),
+            None => self.isolated(hooks, &init.frame_input)?,
+        };
+        if result.is_none() {
+            result = self.enter_frame(init)?;
+        }
+        if let Some(result) = &mut result {
+            self.end_frame(hooks, &summary, traced.as_ref(), result);
+        }
+        Ok(result)
+    }
+
+    fn enter_frame(&mut self, init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
+        if let ItemOrResult::Result(result) = self.revm.frame_init(init)? {
+            return Ok(Some(result));
+        }
+        if let Some(tracer) = &mut self.tracer {
+            tracer.initialize_interp(&mut self.revm.frame_stack.get().interpreter, &mut self.revm.ctx);
+        }
+        Ok(None)
+    }
+
+    /// Runs the innermost frame until it calls, creates or ends.
+    fn resume_frame(&mut self, hooks: &mut dyn Hooks) -> Result<ItemOrResult<FrameInit, FrameResult>, EvmError> {
+        let frame = self.revm.frame_stack.get();
+        let ctx = &mut self.revm.ctx;
+        let mut stepper =
+            Stepper { watched: hooks.watched(), hooks, ctx, instructions: &self.revm.instruction };
+        let mut action = stepper.run(&mut frame.interpreter, self.tracer.as_deref_mut());
+        if let InterpreterAction::Return(result) = &mut action
+            && result.result == InstructionResult::Revert
+            && result.output.is_empty()
+        {
+            result.output = hooks.explain_empty_revert(ctx).unwrap_or_default();
+        }
+        let next = frame.process_next_action::<_, EvmError>(ctx, action)?;
+        frame.set_finished(next.is_result());
+        Ok(next)
+    }
+
+    fn end_frame(
+        &mut self,
+        hooks: &mut dyn Hooks,
+        summary: &FrameSummary,
+        traced: Option<&FrameInput>,
+        result: &mut FrameResult,
+    ) {
+        if let (Some(tracer), Some(input)) = (self.tracer.as_deref_mut(), traced) {
+            frame_end::<_, revm::interpreter::interpreter::EthInterpreter>(&mut self.revm.ctx, tracer, input, result);
+        }
+        hooks.frame_end(self, summary, result);
+    }
+}
+
+/// Addresses `result` to the frame that asked for `input`.
+pub(crate) fn frame_result(
+    input: &FrameInput,
+    result: InterpreterResult,
+    created: Option<alloy_primitives::Address>,
+) -> FrameResult {
+    match input {
+        FrameInput::Call(call) => FrameResult::Call(CallOutcome::new(result, call.return_memory_offset.clone())),
+        _ => FrameResult::Create(CreateOutcome::new(result, created)),
+    }
+}

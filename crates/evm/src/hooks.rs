@@ -1,0 +1,101 @@
+//! The points at which the engine lets its user watch and steer execution.
+
+use crate::{Context, Evm};
+use alloy_primitives::{Address, Bytes, Log};
+use revm::{
+    handler::FrameResult,
+    interpreter::{CallInputs, CreateInputs, CreateScheme, FrameInput, Interpreter, InterpreterResult},
+};
+
+/// Watches and steers a transaction. Opcodes cost nothing unless [`Hooks::watched`] names them.
+pub trait Hooks {
+    /// A call is about to start. A returned result stands in for it.
+    fn call(&mut self, evm: &mut Evm, call: &mut CallInputs) -> Option<InterpreterResult>;
+
+    /// A create is about to start. A returned result stands in for it.
+    fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult>;
+
+    /// A frame's own code reverted without data. Returned data replaces it, in traces too.
+    fn explain_empty_revert(&mut self, ctx: &Context) -> Option<Bytes>;
+
+    /// A call or create has ended, and its parent has not seen the result yet.
+    fn frame_end(&mut self, evm: &mut Evm, frame: &FrameSummary, result: &mut FrameResult);
+
+    /// Receives every log, in order, even from frames that revert later.
+    ///
+    /// A log arrives by the next frame boundary, or at once if its opcode is watched. An `Err`
+    /// reverts the emitting frame with that data.
+    fn log(&mut self, log: Log) -> Result<(), Bytes>;
+
+    /// The opcodes to report. Asked whenever a frame starts or resumes.
+    fn watched(&self) -> OpcodeSet;
+
+    /// A watched opcode is about to run. An `Err` reverts the frame with that data instead.
+    fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes>;
+}
+
+/// What [`Hooks::frame_end`] is told of the frame that ended.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameSummary {
+    pub caller: Address,
+    pub kind: FrameKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum FrameKind {
+    Call { target: Address, is_static: bool },
+    Create { scheme: CreateScheme },
+}
+
+impl FrameSummary {
+    pub(crate) fn of(input: &FrameInput) -> Self {
+        match input {
+            FrameInput::Call(call) => Self {
+                caller: call.caller,
+                kind: FrameKind::Call { target: call.target_address, is_static: call.is_static },
+            },
+            FrameInput::Create(create) => {
+                Self { caller: create.caller(), kind: FrameKind::Create { scheme: create.scheme() } }
+            }
+            FrameInput::Empty => unreachable!("a frame is a call or a create"),
+        }
+    }
+}
+
+/// A set of opcodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OpcodeSet([u64; 4]);
+
+impl OpcodeSet {
+    pub const NONE: Self = Self([0; 4]);
+    pub const ALL: Self = Self([u64::MAX; 4]);
+
+    pub const fn of(mut opcodes: &[u8]) -> Self {
+        let mut words = [0; 4];
+        while let [opcode, rest @ ..] = opcodes {
+            words[*opcode as usize / 64] |= 1 << (*opcode % 64);
+            opcodes = rest;
+        }
+        Self(words)
+    }
+
+    #[inline]
+    pub const fn contains(&self, opcode: u8) -> bool {
+        self.0[opcode as usize / 64] >> (opcode % 64) & 1 == 1
+    }
+
+    /// This set if `condition` holds, else the empty one.
+    #[inline]
+    pub const fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+}
+
+impl std::ops::BitOr for OpcodeSet {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|i| self.0[i] | other.0[i]))
+    }
+}

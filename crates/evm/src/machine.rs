@@ -1,0 +1,184 @@
+//! The machine itself: one per worker, reused for every transaction.
+
+use crate::{Context, Journal, World, nested::Workspace};
+use revm::{
+    context::{BlockEnv, CfgEnv, FrameStack},
+    handler::{
+        EthFrame, EthPrecompiles, EvmTr, FrameInitOrResult, FrameResult,
+        evm::{ContextDbError, FrameInitResult},
+        instructions::EthInstructions,
+    },
+    interpreter::{interpreter_action::FrameInit, interpreter::EthInterpreter},
+    primitives::hardfork::SpecId,
+    state::TransactionId,
+};
+use revm_inspectors::tracing::TracingInspector;
+
+pub(crate) type Instructions = EthInstructions<EthInterpreter, Context>;
+type Revm = revm::context::Evm<Context, (), Instructions, EthPrecompiles, EthFrame>;
+
+/// The surroundings of a transaction, which cheatcodes may change.
+#[derive(Clone, Debug)]
+pub struct Env {
+    pub block: BlockEnv,
+    pub chain_id: u64,
+    pub spec: SpecId,
+    pub gas_price: u128,
+}
+
+/// The bounds on a transaction.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub gas: u64,
+    pub memory: u64,
+    pub code_size: Option<usize>,
+    pub enforce_block_gas_limit: bool,
+    /// Whether the hard fork's own cap on a transaction's gas applies.
+    pub enforce_tx_gas_cap: bool,
+}
+
+pub struct Evm {
+    pub(crate) revm: Revm,
+    pub(crate) gas_limit: u64,
+    /// Runs each call of the top frame as a transaction of its own.
+    pub isolate: bool,
+    /// Records every frame while it is set.
+    pub tracer: Option<Box<TracingInspector>>,
+    pub(crate) in_isolated_transaction: bool,
+    pub(crate) spare_workspaces: Vec<Workspace>,
+}
+
+impl Default for Evm {
+    fn default() -> Self {
+        let spec = SpecId::default();
+        let mut ctx = Context::new(World::default(), spec);
+        ctx.cfg.disable_nonce_check = true;
+        ctx.cfg.disable_eip3607 = true;
+        Self {
+            revm: Revm::new(ctx, Instructions::new_mainnet_with_spec(spec), EthPrecompiles::new(spec)),
+            gas_limit: 0,
+            isolate: false,
+            tracer: None,
+            in_isolated_transaction: false,
+            spare_workspaces: Vec::new(),
+        }
+    }
+}
+
+impl Evm {
+    #[inline]
+    pub fn ctx(&self) -> &Context {
+        &self.revm.ctx
+    }
+
+    #[inline]
+    pub fn ctx_mut(&mut self) -> &mut Context {
+        &mut self.revm.ctx
+    }
+
+    #[inline]
+    pub fn world(&self) -> &World {
+        &self.revm.ctx.journaled_state.database
+    }
+
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.revm.ctx.journaled_state.database
+    }
+
+    #[inline]
+    pub fn journal(&self) -> &Journal {
+        &self.revm.ctx.journaled_state.inner
+    }
+
+    #[inline]
+    pub fn journal_mut(&mut self) -> &mut Journal {
+        &mut self.revm.ctx.journaled_state.inner
+    }
+
+    /// The number of open frames: 0 around a transaction's own call, 1 around the calls that it makes.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.journal().depth
+    }
+
+    pub fn env(&self) -> Env {
+        let Context { block, tx, cfg, .. } = self.ctx();
+        Env { block: block.clone(), chain_id: cfg.chain_id, spec: cfg.spec, gas_price: tx.gas_price }
+    }
+
+    pub fn set_env(&mut self, env: &Env) {
+        self.set_spec(env.spec);
+        let ctx = self.ctx_mut();
+        ctx.block = env.block.clone();
+        ctx.cfg.chain_id = env.chain_id;
+        ctx.tx.gas_price = env.gas_price;
+    }
+
+    /// Sets the hard fork of the frames that start from now on.
+    pub fn set_spec(&mut self, spec: SpecId) {
+        let cfg = &mut self.revm.ctx.cfg;
+        if cfg.spec != spec {
+            cfg.set_spec_and_mainnet_gas_params(spec);
+        }
+    }
+
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.gas_limit = limits.gas;
+        let cfg: &mut CfgEnv = &mut self.revm.ctx.cfg;
+        cfg.memory_limit = limits.memory;
+        cfg.limit_contract_code_size = limits.code_size.or(Some(usize::MAX));
+        cfg.disable_block_gas_limit = !limits.enforce_block_gas_limit;
+        cfg.tx_gas_limit_cap = (!limits.enforce_tx_gas_cap).then_some(u64::MAX);
+    }
+
+    /// Writes the changes of the last transaction into the world.
+    pub fn commit(&mut self) {
+        let journaled = &mut self.revm.ctx.journaled_state;
+        for (address, account) in journaled.inner.state.drain() {
+            journaled.database.commit(address, account);
+        }
+    }
+
+    /// Readies the journal and the opcode prices for a transaction under the current hard fork.
+    pub(crate) fn start_afresh(&mut self) {
+        let journal = self.journal_mut();
+        journal.state.clear();
+        journal.transaction_id = TransactionId::ZERO;
+        let spec = self.revm.ctx.cfg.spec;
+        if self.revm.instruction.spec != spec {
+            self.revm.instruction = Instructions::new_mainnet_with_spec(spec);
+        }
+    }
+}
+
+/// Lets revm's transaction handler drive this machine.
+impl EvmTr for Evm {
+    type Context = Context;
+    type Instructions = Instructions;
+    type Precompiles = EthPrecompiles;
+    type Frame = EthFrame;
+
+    fn all(&self) -> (&Context, &Instructions, &EthPrecompiles, &FrameStack<EthFrame>) {
+        self.revm.all()
+    }
+
+    fn all_mut(&mut self) -> (&mut Context, &mut Instructions, &mut EthPrecompiles, &mut FrameStack<EthFrame>) {
+        self.revm.all_mut()
+    }
+
+    fn frame_init(&mut self, init: FrameInit) -> Result<FrameInitResult<'_, EthFrame>, ContextDbError<Context>> {
+        self.revm.frame_init(init)
+    }
+
+    fn frame_run(&mut self) -> Result<FrameInitOrResult<EthFrame>, ContextDbError<Context>> {
+        self.revm.frame_run()
+    }
+
+    fn frame_return_result(
+        &mut self,
+        result: FrameResult,
+    ) -> Result<Option<FrameResult>, ContextDbError<Context>> {
+        self.revm.frame_return_result(result)
+    }
+}

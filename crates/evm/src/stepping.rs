@@ -1,0 +1,101 @@
+//! Running one frame's opcodes.
+
+use crate::{Context, Hooks, OpcodeSet, machine::Instructions};
+use alloy_primitives::Bytes;
+use revm::{
+    Inspector,
+    interpreter::{
+        InstructionResult, Interpreter, InterpreterAction,
+        interpreter_types::{Jumps, LoopControl},
+    },
+};
+use revm_inspectors::tracing::TracingInspector;
+
+pub(crate) struct Stepper<'a> {
+    pub hooks: &'a mut dyn Hooks,
+    pub watched: OpcodeSet,
+    pub ctx: &'a mut Context,
+    pub instructions: &'a Instructions,
+}
+
+impl Stepper<'_> {
+    /// Runs until the frame calls, creates or ends.
+    pub(crate) fn run(
+        &mut self,
+        interpreter: &mut Interpreter,
+        tracer: Option<&mut TracingInspector>,
+    ) -> InterpreterAction {
+        let stop = match tracer {
+            Some(tracer) => self.run_traced(interpreter, tracer),
+            None => loop {
+                if let Err(stop) = self.step(interpreter) {
+                    break stop;
+                }
+            },
+        };
+        _ = self.deliver_logs(interpreter);
+        if interpreter.bytecode.action.is_none() {
+            interpreter.halt(stop);
+        }
+        interpreter.take_next_action()
+    }
+
+    /// Runs one opcode. An `Err` stops the frame, for a call or for good.
+    #[inline]
+    pub(crate) fn step(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+        if self.watched.contains(interpreter.bytecode.opcode()) {
+            self.announce(interpreter)?;
+            self.execute(interpreter)?;
+            return self.deliver_logs(interpreter);
+        }
+        self.execute(interpreter)
+    }
+
+    #[inline]
+    fn execute(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+        interpreter.step(self.instructions.instruction_table(), self.instructions.gas_table(), self.ctx)
+    }
+
+    fn announce(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+        self.hooks.before_opcode(self.ctx, interpreter).map_err(|data| revert(interpreter, data))
+    }
+
+    fn deliver_logs(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+        let logs = &mut self.ctx.journaled_state.inner.logs;
+        if logs.is_empty() {
+            return Ok(());
+        }
+        logs.drain(..).try_for_each(|log| self.hooks.log(log)).map_err(|data| revert(interpreter, data))
+    }
+
+    fn run_traced(&mut self, interpreter: &mut Interpreter, tracer: &mut TracingInspector) -> InstructionResult {
+        loop {
+            tracer.step(interpreter, self.ctx);
+            let watched = self.watched.contains(interpreter.bytecode.opcode());
+            let mut outcome = if watched { self.announce(interpreter) } else { Ok(()) };
+            outcome = outcome.and_then(|()| self.execute(interpreter));
+            if let Some(log) = self.ctx.journaled_state.inner.logs.last().cloned() {
+                tracer.log_full(interpreter, self.ctx, log);
+                outcome = outcome.and(self.deliver_logs(interpreter));
+            }
+            if let Err(stop) = outcome
+                && interpreter.bytecode.action.is_none()
+            {
+                interpreter.halt(stop);
+            }
+            tracer.step_end(interpreter, self.ctx);
+            if let Err(stop) = outcome {
+                return stop;
+            }
+        }
+    }
+}
+
+/// Makes the frame revert with `data`, whatever it was about to do.
+fn revert(interpreter: &mut Interpreter, data: Bytes) -> InstructionResult {
+    let status = InstructionResult::Revert;
+    interpreter.bytecode.action = None;
+    interpreter.bytecode.reset_action();
+    interpreter.bytecode.set_action(InterpreterAction::new_return(status, data, interpreter.gas));
+    status
+}
