@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use foundry_compilers::{
@@ -23,7 +23,7 @@ use crate::{
     index::{Compiled, Index},
     plan::{Plan, Planner, language_of},
     select::{Listed, select},
-    settings::{BuildSettings, Project, Restrictions},
+    settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
     solc::Choice,
     toolchain::{Toolchain, find_vyper},
     writer::ArtifactWriter,
@@ -36,6 +36,8 @@ pub enum Scope<'a> {
     Everything,
     /// `src` and the files that have a matching test, as `forge test` does.
     Tests(&'a FilterConfig),
+    /// The sources at or under these absolute paths.
+    Paths(&'a [PathBuf]),
 }
 
 /// Brings the artifacts in `scope` up to date and links them.
@@ -50,19 +52,19 @@ pub fn compile(config: &Config, scope: Scope<'_>, progress: OnProgress<'_>) -> R
     let (index_path, key) = (folder.join("index"), settings.digest());
     let reuse = config.compiler.cache && !config.compiler.force;
     let index = reuse.then(|| Index::load(&index_path, key)).flatten();
-    let mut session = Session::start(&settings, index.unwrap_or_else(|| Index::new(key)), progress);
+    let index = index.unwrap_or_else(|| Index::new(key));
+    let mut session = Session::start(&settings, scope, index, progress);
     let inputs = session.inputs(scope)?;
     // The index does not watch these files, and foundry-compilers restores any that are missing.
     let checks_extra_files =
-        matches!(scope, Scope::Everything) && !config.compiler.extra_output_files.is_empty();
+        !matches!(scope, Scope::Tests(_)) && !config.compiler.extra_output_files.is_empty();
     let Compiled { artifacts, source_tables } = session.build(&inputs, checks_extra_files)?;
 
     let Session { graph, index, index_changed, .. } = session;
     if index_changed && config.compiler.cache && graph.is_current() {
         index.save(&index_path).map_err(BuildError::io(&index_path))?;
     }
-    let literal_folders = [settings.paths.sources.clone(), settings.paths.tests.clone()];
-    Build::link(artifacts, source_tables, SourceFacts::new(graph, literal_folders))
+    Build::link(artifacts, source_tables, SourceFacts::new(graph, settings.paths))
 }
 
 /// Keeps other runs from building this project until the file is dropped.
@@ -90,7 +92,7 @@ struct Session<'a> {
     settings: &'a BuildSettings<'a>,
     progress: OnProgress<'a>,
     graph: SourceGraph,
-    /// The files of `src`, `test` and `script`, sorted by path.
+    /// The files of `src`, `test`, `script` and any named paths, sorted.
     all_inputs: Vec<FileId>,
     restrictions: Restrictions,
     index: Index,
@@ -98,9 +100,17 @@ struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    fn start(settings: &'a BuildSettings<'a>, mut index: Index, progress: OnProgress<'a>) -> Self {
-        let files = settings.input_files();
-        let graph = SourceGraph::scan(&settings.paths, &files, &index.outlines);
+    fn start(
+        settings: &'a BuildSettings<'a>,
+        scope: Scope<'_>,
+        mut index: Index,
+        progress: OnProgress<'a>,
+    ) -> Self {
+        let paths = &settings.paths;
+        let named = if let Scope::Paths(named) = scope { named } else { &[] };
+        let folders = [&paths.sources, &paths.tests, &paths.scripts];
+        let files = settings.source_files(folders.into_iter().chain(named));
+        let graph = SourceGraph::scan(paths, &files, &index.outlines);
         let all_inputs = files.iter().filter_map(|file| graph.find(file)).collect();
         let restrictions = settings.restrictions(&graph);
         let outlines = graph.outlines();
@@ -114,10 +124,15 @@ impl<'a> Session<'a> {
         let mut inputs = self.all_inputs.clone();
         match scope {
             Scope::Everything => {}
-            Scope::Tests(filter) if filter.is_empty() => inputs.retain(|&file| {
-                let path = &self.graph[file].path;
-                path.starts_with(&paths.sources) || path.starts_with(&paths.tests)
-            }),
+            Scope::Paths(named) => {
+                inputs.retain(|&file| named.iter().any(|path| self.graph[file].path.starts_with(path)));
+                if inputs.is_empty() {
+                    return Err(BuildError::NoSources);
+                }
+            }
+            Scope::Tests(filter) if filter.is_empty() => {
+                inputs.retain(|&file| is_in_src_or_test(&self.graph[file].path, paths));
+            }
             Scope::Tests(filter) => {
                 let selected = select(self.listing()?, filter, paths);
                 inputs = selected.iter().filter_map(|file| self.graph.find(file)).collect();

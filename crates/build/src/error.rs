@@ -14,6 +14,8 @@ pub enum BuildError {
     /// No compiler could be found or run, or the sources could not be handed to one.
     #[error(transparent)]
     Compiler(#[from] SolcError),
+    #[error("the given paths hold no source files to build")]
+    NoSources,
     #[error("invalid `{key}` setting: {reason}")]
     Setting { key: &'static str, reason: String },
     #[error("cannot link {contract}: library {library} was not compiled")]

@@ -1,11 +1,20 @@
 //! What the fuzzer learns from the sources.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::OnceLock};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::{Mutex, OnceLock, PoisonError},
+    thread,
+};
 
 use alloy_primitives::{Address, Bytes, I256, U256};
 use serde::{Deserialize, Serialize};
 
-use crate::{ContractId, graph::SourceGraph};
+use crate::{
+    ContractId,
+    enums::{self, EnumSizes},
+    graph::SourceGraph,
+    settings::{Paths, is_in_src_or_test},
+};
 
 /// The distinct literals of some Solidity sources.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,13 +41,14 @@ impl Literals {
 #[derive(Debug)]
 pub struct SourceFacts {
     graph: SourceGraph,
-    literal_folders: [PathBuf; 2],
+    paths: Paths,
+    resolved_enums: Mutex<HashMap<ContractId, Option<EnumSizes>>>,
     literals: OnceLock<Literals>,
 }
 
 impl SourceFacts {
-    pub(crate) fn new(graph: SourceGraph, literal_folders: [PathBuf; 2]) -> Self {
-        Self { graph, literal_folders, literals: OnceLock::new() }
+    pub(crate) fn new(graph: SourceGraph, paths: Paths) -> Self {
+        Self { graph, paths, resolved_enums: Mutex::default(), literals: OnceLock::new() }
     }
 
     /// The literals in all of `src` and `test`. A filter does not change them, so a seed gives a
@@ -47,7 +57,7 @@ impl SourceFacts {
         self.literals.get_or_init(|| {
             let mut literals = Literals::default();
             for file in self.graph.files() {
-                if self.literal_folders.iter().any(|folder| file.path.starts_with(folder))
+                if is_in_src_or_test(&file.path, &self.paths)
                     && let Some(declarations) = &file.outline.declarations
                 {
                     literals.include(&declarations.literals);
@@ -57,7 +67,7 @@ impl SourceFacts {
         })
     }
 
-    /// The number of variants of the enum that an `internalType` in the ABI of `contract` names,
+    /// The number of variants of the enum that a parameter of `contract` has as its `internalType`,
     /// such as `enum Book.Side` or `enum Side[2][]`. It is `None` unless the number is certain.
     pub fn enum_variants(&self, contract: &ContractId, internal_type: &str) -> Option<usize> {
         let name = internal_type.strip_prefix("enum ")?.split('[').next()?;
@@ -66,6 +76,21 @@ impl SourceFacts {
             let enums = &self.graph[file].outline.declarations.as_ref()?.enums;
             counts.extend(enums.iter().filter(|(other, _)| other == name).map(|(_, count)| *count));
         }
+        if counts.len() > 1 {
+            counts = self.parameter_enums(contract, name)?;
+        }
         counts.pop_first().filter(|_| counts.is_empty())
+    }
+
+    /// The sizes of the enums called `name` that the parameters of `contract` really use.
+    fn parameter_enums(&self, contract: &ContractId, name: &str) -> Option<BTreeSet<usize>> {
+        let mut resolved = self.resolved_enums.lock().unwrap_or_else(PoisonError::into_inner);
+        let sizes = resolved.entry(contract.clone()).or_insert_with(|| {
+            let file = self.paths.root.join(&contract.source);
+            let resolve = || enums::in_parameters(&self.paths, &file, &contract.name);
+            // On a thread of rayon's, waiting for the parser could start a task that needs the lock.
+            thread::scope(|scope| scope.spawn(resolve).join().ok()?)
+        });
+        sizes.as_ref()?.get(name).cloned()
     }
 }

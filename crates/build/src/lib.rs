@@ -7,6 +7,7 @@ mod artifact;
 mod build;
 mod compile;
 mod contract;
+mod enums;
 mod error;
 mod facts;
 mod files;

@@ -9,7 +9,7 @@ use std::{
 };
 
 use foundry_compilers::{
-    ConfigurableArtifacts, ProjectBuilder, ProjectPathsConfig, RestrictionsWithVersion,
+    ConfigurableArtifacts, Language, ProjectBuilder, ProjectPathsConfig, RestrictionsWithVersion,
     artifacts::{
         DebuggingSettings, Libraries, ModelCheckerTarget, Optimizer, Settings, SettingsMetadata, Severity,
         output_selection::{ContractOutputSelection, OutputSelection},
@@ -18,6 +18,7 @@ use foundry_compilers::{
     cache::SOLIDITY_FILES_CACHE_FILENAME,
     multi::{MultiCompilerLanguage, MultiCompilerRestrictions, MultiCompilerSettings},
     solc::{CliSettings, Restriction, SolcRestrictions, SolcSettings},
+    utils::source_files_iter,
     vyper::settings::VyperRestrictions,
 };
 use skribe_config::{
@@ -69,10 +70,11 @@ impl<'a> BuildSettings<'a> {
         digest_of(&format!("{:?}", (&self.paths, &self.main, &self.additional, extras)))
     }
 
-    /// The files in `src`, `test` and `script` that are not skipped.
-    pub(crate) fn input_files(&self) -> Vec<PathBuf> {
+    /// The sources at or under `paths` that are not skipped, sorted.
+    pub(crate) fn source_files<'p>(&self, paths: impl Iterator<Item = &'p PathBuf>) -> Vec<PathBuf> {
         let is_built = self.skip_filter();
-        let mut files: Vec<_> = self.paths.input_files_iter().filter(|file| is_built(file)).collect();
+        let files = paths.flat_map(|path| source_files_iter(path, MultiCompilerLanguage::FILE_EXTENSIONS));
+        let mut files: Vec<_> = files.filter(|file| is_built(file)).collect();
         files.sort();
         files.dedup();
         files
@@ -126,6 +128,10 @@ impl<'a> BuildSettings<'a> {
             .set_build_info(compiler.build_info);
         Ok(builder.build(toolchain)?)
     }
+}
+
+pub(crate) fn is_in_src_or_test(file: &Path, paths: &Paths) -> bool {
+    file.starts_with(&paths.sources) || file.starts_with(&paths.tests)
 }
 
 fn matches_either_way(glob: &Glob, file: &Path, root: &Path) -> bool {

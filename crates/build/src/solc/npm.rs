@@ -76,12 +76,15 @@ impl Package {
     }
 
     fn run(&self, input: &SolcVersionedInput) -> io::Result<Vec<u8>> {
-        let folders = serde_json::to_string(&input.cli_settings)?;
+        // Native solc may also read wherever a remapping leads.
+        let mut folders = input.cli_settings.clone();
+        let remappings = input.input.settings.remappings.iter();
+        folders.allow_paths.extend(remappings.map(|remapping| PathBuf::from(&remapping.path)));
         let mut node = Command::new(&self.node)
             // solc recurses deeply. This many KiB stay within the usual 8 MiB of a main thread.
             .args(["--stack-size=7000", "--input-type=commonjs", "--eval", SHIM])
             .arg(&self.compiler)
-            .arg(folders)
+            .arg(serde_json::to_string(&folders)?)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

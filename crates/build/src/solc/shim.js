@@ -11,8 +11,8 @@ const path = require("path");
  * @typedef {object} Soljson
  * @property {(name: string, result: string, parameters: string[]) => Function} cwrap
  * @property {(callback: Function, signature: string) => number} addFunction
+ * @property {Pick<Soljson, "addFunction">} [Runtime] Where early 0.4 releases have `addFunction`.
  * @property {(address: number, value: number, type: string) => void} setValue
- * @property {(address: number) => string} UTF8ToString
  * @property {Uint8Array} HEAPU8
  * @property {(size: number) => number} _malloc
  * @property {(size: number) => number} [_solidity_alloc] Since 0.6.
@@ -38,6 +38,15 @@ function store(solc, bytes) {
 }
 
 /**
+ * @param {Soljson} solc
+ * @param {number} address
+ * @returns {string} The C string there.
+ */
+function load(solc, address) {
+  return Buffer.from(solc.HEAPU8.subarray(address, solc.HEAPU8.indexOf(0, address))).toString();
+}
+
+/**
  * Finds an import that the input does not hold under the name that solc asks for.
  * @param {string} name
  * @param {Folders} folders
@@ -45,7 +54,7 @@ function store(solc, bytes) {
  */
 function findImport(name, { basePath, includePaths = [], allowPaths = [] }) {
   const searched = [basePath, ...includePaths];
-  const allowed = [...searched, ...allowPaths].map((folder) => path.resolve(folder) + path.sep);
+  const allowed = [...searched, ...allowPaths].map((folder) => path.resolve(basePath, folder) + path.sep);
   return searched
     .map((folder) => path.resolve(folder, name))
     .find((file) => allowed.some((folder) => file.startsWith(folder)) && fs.existsSync(file));
@@ -59,16 +68,17 @@ function findImport(name, { basePath, includePaths = [], allowPaths = [] }) {
 function importCallback(solc, folders) {
   /** @type {(name: number, contents: number, error: number) => void} */
   const read = (name, contents, error) => {
-    const file = findImport(solc.UTF8ToString(name), folders);
+    const file = findImport(load(solc, name), folders);
     const answer = file ? fs.readFileSync(file) : Buffer.from("File not found.");
     solc.setValue(file ? contents : error, store(solc, answer), "*");
   };
   /** @type {(context: number, kind: number, name: number, contents: number, error: number) => void} */
   const readByKind = (_context, kind, name, contents, error) => {
-    if (solc.UTF8ToString(kind) === "source") read(name, contents, error);
+    if (load(solc, kind) === "source") read(name, contents, error);
     else solc.setValue(error, store(solc, Buffer.from("Not supported.")), "*");
   };
-  return solc._solidity_alloc ? solc.addFunction(readByKind, "viiiii") : solc.addFunction(read, "viii");
+  if (solc._solidity_alloc) return solc.addFunction(readByKind, "viiiii");
+  return (solc.Runtime || solc).addFunction(read, "viii");
 }
 
 /** @returns {Promise<void>} */
