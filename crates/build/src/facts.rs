@@ -1,7 +1,7 @@
-//! What the fuzzer learns from the sources.
+//! What the fuzzer and the cheatcodes learn from the sources.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::{Mutex, OnceLock, PoisonError},
     thread,
 };
@@ -44,11 +44,18 @@ pub struct SourceFacts {
     paths: Paths,
     resolved_enums: Mutex<HashMap<ContractId, Option<EnumSizes>>>,
     literals: OnceLock<Literals>,
+    structs: OnceLock<BTreeMap<String, Vec<String>>>,
 }
 
 impl SourceFacts {
     pub(crate) fn new(graph: SourceGraph, paths: Paths) -> Self {
-        Self { graph, paths, resolved_enums: Mutex::default(), literals: OnceLock::new() }
+        Self {
+            graph,
+            paths,
+            resolved_enums: Mutex::default(),
+            literals: OnceLock::new(),
+            structs: OnceLock::new(),
+        }
     }
 
     /// The literals in all of `src` and `test`. A filter does not change them, so a seed gives a
@@ -64,6 +71,14 @@ impl SourceFacts {
                 }
             }
             literals
+        })
+    }
+
+    /// The field names of every struct, by `Contract.Name`, or by `Name` outside a contract.
+    pub fn structs(&self) -> &BTreeMap<String, Vec<String>> {
+        self.structs.get_or_init(|| {
+            let files = self.graph.files().iter().filter_map(|file| file.outline.declarations.as_ref());
+            files.flat_map(|declarations| declarations.structs.iter().cloned()).collect()
         })
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Declarations {
     pub literals: Literals,
     /// Each enum's name as ABIs spell it, with its number of variants.
     pub enums: Vec<(String, usize)>,
+    /// Each struct's name, spelt likewise, with the names of its fields.
+    pub structs: Vec<(String, Vec<String>)>,
 }
 
 impl Outline {
@@ -62,19 +64,23 @@ fn declarations(path: &Path, text: &str) -> Option<Declarations> {
 
         let mut found = Declarations::default();
         let _ = found.literals.visit_source_unit(&unit);
-        collect_enums(unit.items.as_raw_slice(), "", &mut found.enums);
+        collect_types(unit.items.as_raw_slice(), "", &mut found);
         Some(found)
     })
 }
 
-fn collect_enums(items: &[ast::Item<'_>], prefix: &str, enums: &mut Vec<(String, usize)>) {
+fn collect_types(items: &[ast::Item<'_>], prefix: &str, found: &mut Declarations) {
     for item in items {
         match &item.kind {
             ItemKind::Enum(item) => {
-                enums.push((format!("{prefix}{}", item.name), item.variants.len()));
+                found.enums.push((format!("{prefix}{}", item.name), item.variants.len()));
+            }
+            ItemKind::Struct(item) => {
+                let fields = item.fields.iter().filter_map(|field| Some(field.name?.to_string()));
+                found.structs.push((format!("{prefix}{}", item.name), fields.collect()));
             }
             ItemKind::Contract(contract) => {
-                collect_enums(&contract.body, &format!("{}.", contract.name), enums);
+                collect_types(&contract.body, &format!("{}.", contract.name), found);
             }
             _ => {}
         }
