@@ -9,7 +9,7 @@ use semver::Version;
 use skribe_build::{Contract, ContractId};
 use skribe_cheatcodes_spec::Vm::*;
 
-use crate::{Context, Error, Result, Table, files};
+use crate::{Cx, Error, Result, Table, files};
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, _: currentFilePathCall| Ok(cx.suite().source.display().to_string()));
@@ -24,7 +24,7 @@ pub(crate) fn register(table: &mut Table) {
 }
 
 /// The creation code of the contract that `name` stands for, as `getCode` reads names.
-pub(crate) fn creation_code(cx: &Context, name: &str) -> Result<Bytes> {
+pub(crate) fn creation_code(cx: &Cx, name: &str) -> Result<Bytes> {
     present(find(cx, name)?.creation)
 }
 
@@ -46,7 +46,7 @@ struct Code {
 }
 
 /// Looks in this run's build first, then among the files in the output directory.
-fn find(cx: &Context, name: &str) -> Result<Code> {
+fn find(cx: &Cx, name: &str) -> Result<Code> {
     if name.ends_with(".json") {
         return read(cx, name.as_ref());
     }
@@ -63,7 +63,7 @@ fn find(cx: &Context, name: &str) -> Result<Code> {
     read(cx, &cx.config().paths.out.join(query.conventional_path()))
 }
 
-fn read(cx: &Context, path: &Path) -> Result<Code> {
+fn read(cx: &Cx, path: &Path) -> Result<Code> {
     let is_there = files::readable(cx.config(), path)?.is_file();
     if !is_there && !cx.config().cheatcodes.unchecked_cheatcode_artifacts {
         return Err(not_found());

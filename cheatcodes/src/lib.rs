@@ -1,1 +1,86 @@
-//! Foundry's cheatcodes for skribe.
+//! Foundry's cheatcodes and console, as hooks on skribe's engine.
+//!
+//! `Vm.sol` declares every cheatcode. Each family is a module that registers its handlers in the
+//! [`Table`]; [`Cheats`] sets the order in which the families act on calls and creates.
+
+#[macro_use]
+mod error;
+
+mod account;
+mod artifacts;
+mod assertions;
+mod block;
+mod broadcast_logs;
+mod cheats;
+pub mod console;
+mod context;
+mod control;
+mod diagnosis;
+mod documents;
+mod eip712;
+mod encoding;
+mod env;
+mod expect;
+mod files;
+mod gas;
+mod host;
+mod keys;
+mod mock;
+mod prank;
+mod random;
+pub mod reason;
+mod record;
+mod snapshot;
+mod state;
+mod strings;
+mod table;
+mod tape;
+mod type_description;
+mod utilities;
+mod values;
+
+pub use cheats::{Cheats, Suite};
+pub use gas::GasSnapshots;
+pub use state::{Record, State};
+pub use tape::Tape;
+
+use alloy_primitives::{Address, U256, address, uint};
+use context::Cx;
+use error::{Error, Result};
+use table::Table;
+
+pub const CHEATCODE_ADDRESS: Address = address!("0x7109709ECfa91a80626fF3989D68f67F5b1DD12D");
+pub const CONSOLE_ADDRESS: Address = address!("0x000000000000000000636F6e736F6c652e6c6f67");
+
+/// The revert data of `assume(false)`.
+pub const ASSUME_MARKER: &[u8] = b"FOUNDRY::ASSUME";
+/// The start of the revert data of `skip(true)`; the reason follows.
+pub const SKIP_MARKER: &[u8] = b"FOUNDRY::SKIP";
+
+/// `bytes32("failed")`: the slot of the cheatcode account that an assertion sets instead of reverting.
+pub const FAILURE_SLOT: U256 = uint!(0x6661696c65640000000000000000000000000000000000000000000000000000_U256);
+
+const FAMILIES: &[fn(&mut Table)] = &[
+    account::register,
+    artifacts::register,
+    assertions::register,
+    block::register,
+    broadcast_logs::register,
+    control::register,
+    documents::register,
+    eip712::register,
+    encoding::register,
+    env::register,
+    expect::register,
+    files::register,
+    gas::register,
+    host::register,
+    keys::register,
+    mock::register,
+    prank::register,
+    random::register,
+    record::register,
+    snapshot::register,
+    strings::register,
+    utilities::register,
+];

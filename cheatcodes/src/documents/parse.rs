@@ -14,7 +14,7 @@ use super::{
     structs::Structs,
     to_json,
 };
-use crate::{Context, Result, Table, values::Typed};
+use crate::{Cx, Result, Table, values::Typed};
 
 /// The path parser recurses at each of these characters.
 const PATH_OPERATORS: [char; 5] = ['.', '[', '(', '&', '|'];
@@ -113,7 +113,7 @@ impl Format {
     }
 
     /// The ABI encoding of all that `path` selects, with types guessed from the values.
-    fn inferred(self, cx: &Context, text: String, path: &str) -> Result<Vec<u8>> {
+    fn inferred(self, cx: &Cx, text: String, path: &str) -> Result<Vec<u8>> {
         let document = self.read(text)?;
         let values = select(&document, path)?.into_iter().map(|value| infer(value, Structs::of(cx)));
         let values = values.collect::<Result<Vec<_>>>()?;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use skribe_cheatcodes_spec::Vm::*;
 
 use super::structs::Structs;
-use crate::{Context, Result, Table, values::Typed};
+use crate::{Cx, Result, Table, values::Typed};
 
 /// The objects that a test is building, by the names that it gave them. Their keys are kept sorted.
 #[derive(Clone, Debug, Default)]
@@ -48,7 +48,7 @@ pub(super) fn register(table: &mut Table) {
 }
 
 /// Sets one key of an object, and gives the whole object as text.
-fn insert(cx: &mut Context, object: String, key: String, value: DynSolValue) -> Result<String> {
+fn insert(cx: &mut Cx, object: String, key: String, value: DynSolValue) -> Result<String> {
     let fields = cx.state_mut().json.0.entry(object).or_default();
     fields.insert(key, to_json(value)?);
     Ok(serde_json::to_string(fields)?)

@@ -6,14 +6,14 @@ use alloy_dyn_abi::DynSolType;
 use itertools::Itertools;
 use skribe_build::SourceFacts;
 
-use crate::{Context, Result, type_description};
+use crate::{Cx, Result, type_description};
 
 /// The structs of the project and its dependencies.
 #[derive(Clone, Copy)]
 pub(super) struct Structs<'a>(&'a SourceFacts);
 
 impl<'a> Structs<'a> {
-    pub(super) fn of(cx: &'a Context) -> Self {
+    pub(super) fn of(cx: &'a Cx) -> Self {
         Self(cx.build().source_facts())
     }
 

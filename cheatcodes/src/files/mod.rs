@@ -19,7 +19,7 @@ use skribe_config::Config;
 
 use self::sandbox::{Access, Sandbox};
 use crate::{
-    Context, Error, Result, Table,
+    Cx, Error, Result, Table,
     values::{MAX_RESULT_BYTES, ensure_fits},
 };
 
@@ -29,6 +29,12 @@ const READ_LIMIT: u64 = MAX_RESULT_BYTES as u64 + 1;
 /// How far `readLine` has read each file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cursors(BTreeMap<PathBuf, u64>);
+
+impl Cursors {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, _: projectRootCall| Ok(cx.config().root.display().to_string()));
@@ -126,7 +132,7 @@ pub(crate) fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-fn read_line(cx: &mut Context, path: &str) -> Result<String> {
+fn read_line(cx: &mut Cx, path: &str) -> Result<String> {
     let path = readable(cx.config(), path)?;
     let mut file = open_shared(&path)?;
     let position = cx.state_mut().files.0.entry(path).or_default();

@@ -9,7 +9,7 @@ use skribe_cheatcodes_spec::Vm::*;
 
 pub(crate) use self::ecdsa::{address, sign};
 use self::mnemonic::{DEFAULT_LANGUAGE, DEFAULT_PATH, Keychain};
-use crate::{Context, Result, Table};
+use crate::{Cx, Result, Table};
 
 /// Derivation is slow enough that a wild count would look like a hang.
 const MAX_REMEMBERED_AT_ONCE: u32 = 100_000;
@@ -101,13 +101,13 @@ fn register_signatures(table: &mut Table) {
     table.pure(|call: signP256Call| ecdsa::sign_p256(call.privateKey, call.digest));
 }
 
-fn labelled_wallet(cx: &mut Context, key: U256, label: String) -> Result<Wallet> {
+fn labelled_wallet(cx: &mut Cx, key: U256, label: String) -> Result<Wallet> {
     let wallet = ecdsa::wallet(key)?;
     cx.label(wallet.addr, label);
     Ok(wallet)
 }
 
-fn remember_first(cx: &mut Context, keychain: &Keychain, count: u32) -> Result<Vec<Address>> {
+fn remember_first(cx: &mut Cx, keychain: &Keychain, count: u32) -> Result<Vec<Address>> {
     ensure!(count <= MAX_REMEMBERED_AT_ONCE, "cannot derive more than {MAX_REMEMBERED_AT_ONCE} keys at once");
     (0..count).map(|index| cx.state_mut().wallets.remember(keychain.key(index)?)).collect()
 }

@@ -6,7 +6,8 @@ use revm::{
     handler::{EvmTr, FrameResult, ItemOrResult},
     inspector::handler::{frame_end, frame_start},
     interpreter::{
-        CallOutcome, CreateOutcome, FrameInput, interpreter_action::FrameInit, InstructionResult, InterpreterAction, InterpreterResult,
+        CallOutcome, CreateOutcome, FrameInput, InstructionResult, InterpreterAction, InterpreterResult,
+        interpreter_action::FrameInit,
     },
 };
 
@@ -37,7 +38,8 @@ impl Evm {
                 ItemOrResult::Result(mut result) => {
                     if matches!(root, Root::Hooked) || self.revm.frame_stack.index() != Some(0) {
                         let input = &self.revm.frame_stack.get().input;
-                        let (summary, traced) = (FrameSummary::of(input), self.tracer.is_some().then(|| input.clone()));
+                        let (summary, traced) =
+                            (FrameSummary::of(input), self.tracer.is_some().then(|| input.clone()));
                         self.end_frame(hooks, &summary, traced.as_ref(), &mut result);
                     }
                     result
@@ -50,7 +52,11 @@ impl Evm {
     }
 
     /// Offers a frame to the hooks and enters it. Returns its result if it has no code to run.
-    fn start_frame(&mut self, hooks: &mut dyn Hooks, mut init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
+    fn start_frame(
+        &mut self,
+        hooks: &mut dyn Hooks,
+        mut init: FrameInit,
+    ) -> Result<Option<FrameResult>, EvmError> {
         let traced = self.tracer.as_deref_mut().map(|tracer| {
             frame_start::<_, revm::interpreter::interpreter::EthInterpreter>(
                 &mut self.revm.ctx,
@@ -89,7 +95,10 @@ impl Evm {
     }
 
     /// Runs the innermost frame until it calls, creates or ends.
-    fn resume_frame(&mut self, hooks: &mut dyn Hooks) -> Result<ItemOrResult<FrameInit, FrameResult>, EvmError> {
+    fn resume_frame(
+        &mut self,
+        hooks: &mut dyn Hooks,
+    ) -> Result<ItemOrResult<FrameInit, FrameResult>, EvmError> {
         let frame = self.revm.frame_stack.get();
         let ctx = &mut self.revm.ctx;
         let mut stepper =
@@ -114,7 +123,12 @@ impl Evm {
         result: &mut FrameResult,
     ) {
         if let (Some(tracer), Some(input)) = (self.tracer.as_deref_mut(), traced) {
-            frame_end::<_, revm::interpreter::interpreter::EthInterpreter>(&mut self.revm.ctx, tracer, input, result);
+            frame_end::<_, revm::interpreter::interpreter::EthInterpreter>(
+                &mut self.revm.ctx,
+                tracer,
+                input,
+                result,
+            );
         }
         hooks.frame_end(self, summary, result);
     }
@@ -127,7 +141,9 @@ pub(crate) fn frame_result(
     created: Option<alloy_primitives::Address>,
 ) -> FrameResult {
     match input {
-        FrameInput::Call(call) => FrameResult::Call(CallOutcome::new(result, call.return_memory_offset.clone())),
+        FrameInput::Call(call) => {
+            FrameResult::Call(CallOutcome::new(result, call.return_memory_offset.clone()))
+        }
         _ => FrameResult::Create(CreateOutcome::new(result, created)),
     }
 }

@@ -8,7 +8,7 @@ use revm::{
         evm::{ContextDbError, FrameInitResult},
         instructions::EthInstructions,
     },
-    interpreter::{interpreter_action::FrameInit, interpreter::EthInterpreter},
+    interpreter::{interpreter::EthInterpreter, interpreter_action::FrameInit},
     primitives::hardfork::SpecId,
     state::TransactionId,
 };
@@ -132,6 +132,13 @@ impl Evm {
         cfg.tx_gas_limit_cap = (!limits.enforce_tx_gas_cap).then_some(u64::MAX);
     }
 
+    /// Swaps in other loaded state under the open frames, and returns what was there.
+    pub fn replace_journal(&mut self, journal: Journal) -> Journal {
+        let current = self.journal_mut();
+        let (depth, warm_addresses) = (current.depth, current.warm_addresses.clone());
+        std::mem::replace(current, Journal { depth, warm_addresses, ..journal })
+    }
+
     /// Writes the changes of the last transaction into the world.
     pub fn commit(&mut self) {
         let journaled = &mut self.revm.ctx.journaled_state;
@@ -163,11 +170,16 @@ impl EvmTr for Evm {
         self.revm.all()
     }
 
-    fn all_mut(&mut self) -> (&mut Context, &mut Instructions, &mut EthPrecompiles, &mut FrameStack<EthFrame>) {
+    fn all_mut(
+        &mut self,
+    ) -> (&mut Context, &mut Instructions, &mut EthPrecompiles, &mut FrameStack<EthFrame>) {
         self.revm.all_mut()
     }
 
-    fn frame_init(&mut self, init: FrameInit) -> Result<FrameInitResult<'_, EthFrame>, ContextDbError<Context>> {
+    fn frame_init(
+        &mut self,
+        init: FrameInit,
+    ) -> Result<FrameInitResult<'_, EthFrame>, ContextDbError<Context>> {
         self.revm.frame_init(init)
     }
 

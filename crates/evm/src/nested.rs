@@ -10,7 +10,8 @@ use revm::{
     context::{FrameStack, LocalContext, LocalContextTr, TxEnv, result::EVMError},
     handler::{EthFrame, FrameResult},
     interpreter::{
-        CallScheme, CreateScheme, FrameInput, interpreter_action::FrameInit, Gas, InstructionResult, InterpreterResult, SharedMemory,
+        CallScheme, CreateScheme, FrameInput, Gas, InstructionResult, InterpreterResult, SharedMemory,
+        interpreter_action::FrameInit,
     },
     state::{AccountStatus, EvmState},
 };
@@ -23,7 +24,9 @@ const BASE_TRANSACTION_GAS: u64 = 21_000;
 pub enum Root {
     Hooked,
     /// They have seen it already, as a call or a cheatcode. Its code sees `origin` as `tx.origin`.
-    Unhooked { origin: Address },
+    Unhooked {
+        origin: Address,
+    },
 }
 
 /// The frames and memory of one execution, kept for reuse.
@@ -63,7 +66,12 @@ impl Evm {
     }
 
     /// Runs `tx` on the current state, priced as a transaction of its own, and keeps its changes.
-    pub fn run_isolated(&mut self, hooks: &mut dyn Hooks, tx: TxEnv, origin: Address) -> Result<Receipt, EvmError> {
+    pub fn run_isolated(
+        &mut self,
+        hooks: &mut dyn Hooks,
+        tx: TxEnv,
+        origin: Address,
+    ) -> Result<Receipt, EvmError> {
         let mut state = self.journal().state.clone();
         cool(&mut state, self.journal());
         for slot in state.values_mut().flat_map(|account| account.storage.values_mut()) {
@@ -94,9 +102,13 @@ impl Evm {
                 let data = call.input.bytes(self.ctx());
                 (call.caller, TxKind::Call(call.target_address), data, call.value.get(), call.gas_limit)
             }
-            FrameInput::Create(create) if !matches!(create.scheme(), CreateScheme::Create2 { .. }) => {
-                (create.caller(), TxKind::Create, create.init_code().clone(), create.value(), create.gas_limit())
-            }
+            FrameInput::Create(create) if !matches!(create.scheme(), CreateScheme::Create2 { .. }) => (
+                create.caller(),
+                TxKind::Create,
+                create.init_code().clone(),
+                create.value(),
+                create.gas_limit(),
+            ),
             FrameInput::Call(call) if call.scheme == CallScheme::StaticCall => {
                 let mut state = mem::take(&mut self.journal_mut().state);
                 cool(&mut state, self.journal());

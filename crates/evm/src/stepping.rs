@@ -68,7 +68,11 @@ impl Stepper<'_> {
         logs.drain(..).try_for_each(|log| self.hooks.log(log)).map_err(|data| revert(interpreter, data))
     }
 
-    fn run_traced(&mut self, interpreter: &mut Interpreter, tracer: &mut TracingInspector) -> InstructionResult {
+    fn run_traced(
+        &mut self,
+        interpreter: &mut Interpreter,
+        tracer: &mut TracingInspector,
+    ) -> InstructionResult {
         loop {
             tracer.step(interpreter, self.ctx);
             let watched = self.watched.contains(interpreter.bytecode.opcode());

@@ -9,7 +9,7 @@ use revm::{
         result::{ExecutionResult, HaltReason, InvalidTransaction},
     },
     handler::{FrameResult, Handler, post_execution, pre_execution, validation},
-    interpreter::{interpreter_action::FrameInit, InitialAndFloorGas, InstructionResult},
+    interpreter::{InitialAndFloorGas, InstructionResult, interpreter_action::FrameInit},
 };
 
 /// A call or deployment made by the test runner. It pays no fee, and a call uses up no nonce.

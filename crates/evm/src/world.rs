@@ -86,7 +86,11 @@ impl World {
     }
 
     /// Changes an account's balance, nonce or code, outside any transaction.
-    pub fn edit(&mut self, address: Address, change: impl FnOnce(&mut AccountInfo)) -> Result<(), WorldError> {
+    pub fn edit(
+        &mut self,
+        address: Address,
+        change: impl FnOnce(&mut AccountInfo),
+    ) -> Result<(), WorldError> {
         let mut info = self.info(address)?;
         change(&mut info);
         self.own.accounts.entry(address).or_default().info = info;

@@ -8,7 +8,6 @@ mod dictionary;
 mod draw;
 mod encode;
 mod fixtures;
-pub mod format;
 mod inputs;
 mod literals;
 mod reported;

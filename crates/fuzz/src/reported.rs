@@ -1,6 +1,5 @@
 //! Counterexamples in the JSON shape of Forge's reports and failure files.
 
-use crate::format;
 use alloy_dyn_abi::JsonAbiExt;
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, U256};
@@ -38,8 +37,8 @@ impl ReportedCall {
     pub fn new(function: &Function, calldata: Bytes) -> Self {
         let values = calldata.get(4..).and_then(|data| function.abi_decode_input(data).ok());
         Self {
-            args: values.as_deref().map(format::pretty_list),
-            raw_args: values.as_deref().map(format::raw_list),
+            args: values.as_deref().map(skribe_abi::pretty_list),
+            raw_args: values.as_deref().map(skribe_abi::raw_list),
             calldata,
             ..Self::default()
         }

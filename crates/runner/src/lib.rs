@@ -1,1 +1,26 @@
-//! Finds, schedules and judges Solidity tests.
+//! Finds, schedules and judges Solidity tests. It reports through [`Event`]s and never prints.
+//!
+//! A failing test is a [`TestResult`]; only a run that cannot start is an error.
+
+mod deploy;
+mod dictionary;
+mod discovery;
+mod environment;
+mod event;
+mod executor;
+mod failure_file;
+mod fuzz;
+mod result;
+mod schedule;
+mod suite;
+mod table;
+mod test;
+mod unit;
+mod verdict;
+
+pub use discovery::{Plan, PlannedSuite, PlannedTest, TestType};
+pub use event::Event;
+pub use result::{GasSpread, Status, SuiteResult, TestKind, TestResult};
+pub use schedule::{Options, RunError};
+pub use skribe_cheatcodes::GasSnapshots;
+pub use skribe_fuzz::{Counterexample, ReportedCall};

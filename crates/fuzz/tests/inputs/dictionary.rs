@@ -1,9 +1,7 @@
 use crate::{Subject, percent};
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, B256, I256, U256, hex, keccak256};
-use skribe_fuzz::{
-    Account, Constants, Dictionary, DictionaryOptions, Fixtures, Literal, Rng, Scalar, Seed, format,
-};
+use skribe_fuzz::{Account, Constants, Dictionary, DictionaryOptions, Fixtures, Literal, Rng, Scalar, Seed};
 use std::{collections::BTreeSet, sync::Arc};
 
 /// PUSH2 0x1000, PUSH1 0, STOP, and metadata with bytes that read as pushes.
@@ -91,7 +89,7 @@ fn source_literals_are_drawn_for_their_types() {
         let mut subject =
             Subject::new(Function::parse(&format!("f({ty})")).unwrap(), &Fixtures::default(), 100);
         subject.dictionary = Dictionary::new(Default::default(), Arc::clone(&constants), &[], []);
-        BTreeSet::from_iter(subject.first_arguments(300).iter().map(format::raw))
+        BTreeSet::from_iter(subject.first_arguments(300).iter().map(skribe_abi::raw))
     };
     let set = |values: &[&str]| BTreeSet::from_iter(values.iter().map(ToString::to_string));
     assert_eq!(drawn("uint8"), set(&["0", "255"]));

@@ -1,6 +1,6 @@
 use crate::function_with_enums;
 use alloy_dyn_abi::{DynSolType, JsonAbiExt, Specifier};
-use skribe_fuzz::{ReportedCall, format};
+use skribe_fuzz::ReportedCall;
 
 #[test]
 fn values_read_as_in_forge() {
@@ -12,7 +12,7 @@ fn values_read_as_in_forge() {
         ("bytes2[]", "[0xabcd, 0x0001]", "[0xabcd, 0x0001]"),
         ("(bool,string)", "(true, 'a\"b')", r#"(true, "a\"b")"#),
     ] {
-        assert_eq!(format::pretty(&DynSolType::parse(ty).unwrap().coerce_str(input).unwrap()), pretty);
+        assert_eq!(skribe_abi::pretty(&DynSolType::parse(ty).unwrap().coerce_str(input).unwrap()), pretty);
     }
 }
 

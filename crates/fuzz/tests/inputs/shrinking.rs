@@ -2,7 +2,7 @@ use crate::{Subject, function_with_enums, uint};
 use alloy_dyn_abi::DynSolValue;
 use alloy_primitives::{I256, U256};
 use proptest::test_runner::{Config, TestError, TestRunner};
-use skribe_fuzz::{Fixtures, format};
+use skribe_fuzz::Fixtures;
 
 const LIMIT: usize = 5000;
 
@@ -17,7 +17,7 @@ fn assert_shrinks(subject: &Subject, fails: impl Fn(&[DynSolValue]) -> bool, exp
             assert!(subject.inputs.is_valid(candidate));
             fails(candidate)
         });
-        assert_eq!(format::raw_list(&subject.decode(&smallest)), expected);
+        assert_eq!(skribe_abi::raw_list(&subject.decode(&smallest)), expected);
     }
 }
 
@@ -126,5 +126,5 @@ fn proptest_drives_the_strategy_to_the_same_minimum() {
             Ok(())
         });
     let Err(TestError::Fail(_, smallest)) = result else { panic!("no failure was found") };
-    assert_eq!(format::raw_list(&subject.decode(&smallest)), "1001, []");
+    assert_eq!(skribe_abi::raw_list(&subject.decode(&smallest)), "1001, []");
 }

@@ -1,0 +1,231 @@
+//! The cheatcodes as the engine sees them: the order in which the families act on each frame.
+
+use crate::{
+    CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Error, FAILURE_SLOT, Record, Result, State, console, expect,
+    mock, table,
+};
+use alloy_primitives::{Address, Bytes, Log, U256, keccak256};
+use alloy_sol_types::{Revert, SolError, SolValue};
+use rand_chacha::ChaCha20Rng;
+use revm::{
+    handler::FrameResult,
+    interpreter::{CallInputs, CreateInputs, Gas, InstructionResult, Interpreter, InterpreterResult},
+};
+use skribe_build::{Build, Contract};
+use skribe_config::Config;
+use skribe_evm::{Context, Evm, FrameKind, FrameSummary, Hooks, OpcodeSet, WorldError};
+use std::sync::Arc;
+
+/// The test contract that is running, and its project.
+#[derive(Clone)]
+pub struct Suite {
+    /// The settings in force, inline ones included.
+    pub config: Arc<Config>,
+    pub build: Arc<Build>,
+    /// The position of the test contract in [`Build::contracts`].
+    pub contract: usize,
+}
+
+impl Suite {
+    pub fn contract(&self) -> &Contract {
+        &self.build.contracts()[self.contract]
+    }
+}
+
+/// Gives a transaction its cheatcodes and its console.
+pub struct Cheats {
+    pub suite: Suite,
+    pub state: State,
+    pub record: Record,
+    pub collects_logs: bool,
+    /// Whether a bare revert after a call to an address without code says so.
+    pub explains_reverts: bool,
+}
+
+impl Cheats {
+    pub fn new(suite: Suite, state: State) -> Self {
+        Self { suite, state, record: Record::default(), collects_logs: false, explains_reverts: false }
+    }
+
+    /// Starts the record of a new transaction.
+    #[inline]
+    pub fn begin(&mut self) {
+        self.record = Record::default();
+        if !self.state.stored.files.is_empty() {
+            self.state.stored_mut().files = Default::default();
+        }
+    }
+
+    /// Whether an assertion has failed without reverting, in the last transaction or before it.
+    pub fn has_failed_quietly(&self, evm: &Evm) -> Result<bool, WorldError> {
+        Ok(self.state.stored.snapshots.hid_a_failure
+            || failure_is_pending(evm)
+            || !evm.world().slot(CHEATCODE_ADDRESS, FAILURE_SLOT)?.is_zero())
+    }
+
+    pub(crate) fn rng(&mut self) -> &mut ChaCha20Rng {
+        self.record.drew_random_values = true;
+        self.state.active.random.stream()
+    }
+
+    fn run_cheatcode(&mut self, evm: &mut Evm, call: &CallInputs) -> Result<Bytes> {
+        let memory = evm.ctx().local.clone();
+        let mut cx = Cx { cheats: self, evm, caller: call.caller };
+        match table::dispatch(&mut cx, &call.input.as_bytes_local(&memory)) {
+            Err(Error::Assertion(message)) if !cx.config().cheatcodes.assertions_revert => {
+                cx.cheats.print(&message);
+                cx.store(CHEATCODE_ADDRESS, FAILURE_SLOT, U256::ONE).map(|()| Bytes::new())
+            }
+            result => result,
+        }
+    }
+
+    fn run_console(&mut self, calldata: &[u8]) -> Result<()> {
+        if !console::is_valid(calldata) {
+            return Err(Error::Data(Revert::from("not a call of the console").abi_encode().into()));
+        }
+        if self.collects_logs {
+            console::decode(calldata).iter().flat_map(|text| text.lines()).for_each(|line| self.print(line));
+        }
+        Ok(())
+    }
+
+    /// Adds a line of console output, as the event that DSTest would have emitted.
+    fn print(&mut self, line: &str) {
+        if self.collects_logs {
+            let topics = vec![keccak256("log(string)")];
+            self.record.logs.push(Log::new_unchecked(CONSOLE_ADDRESS, topics, line.abi_encode().into()));
+        }
+    }
+
+    /// Returns how the call ends, if it is not to run.
+    fn start_call(
+        &mut self,
+        evm: &mut Evm,
+        call: &mut CallInputs,
+    ) -> Result<Option<(InstructionResult, Bytes)>> {
+        match call.target_address {
+            CHEATCODE_ADDRESS => {
+                return Ok(Some((InstructionResult::Return, self.run_cheatcode(evm, call)?)));
+            }
+            CONSOLE_ADDRESS => return self.run_console(&call.input.as_bytes(evm.ctx())).map(|()| None),
+            _ => {}
+        }
+        if self.explains_reverts {
+            self.record.diagnosis.see_call(evm.ctx(), call);
+        }
+        self.state.stored.mocks.swap_code(evm, call)?;
+        self.state.active.expectations.see_call(evm, call);
+        self.state.active.pranks.apply_to_call(evm, call)?;
+        Ok(mock::answer(&mut self.state, evm, call))
+    }
+
+    fn start_create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Result<()> {
+        self.state.active.pranks.apply_to_create(evm, create)
+    }
+
+    /// Returns whether an expectation replaced the result.
+    fn end_call(
+        &mut self,
+        evm: &mut Evm,
+        target: Address,
+        is_static: bool,
+        result: &mut InterpreterResult,
+    ) -> bool {
+        let active = &mut self.state.active;
+        let ending = expect::Ending { suite: &self.suite, depth: evm.depth(), target };
+        if ending.is_cheatcode() {
+            return active.expectations.settle_revert(&ending, result);
+        }
+        active.pranks.end_call(evm);
+        if active.expectations.settle_revert(&ending, result) {
+            return true;
+        }
+        active.metering.last_call = Some(result.gas);
+        !result.is_revert() && active.expectations.check(&ending, is_static, result)
+    }
+
+    /// A transaction that reverts takes its deals with it.
+    fn undo_deals(&mut self, evm: &mut Evm) {
+        for (address, balance) in self.record.balances_before_deals.drain(..).rev() {
+            if let Some(account) = evm.journal_mut().state.get_mut(&address) {
+                account.info.balance = balance;
+            }
+        }
+    }
+}
+
+impl Hooks for Cheats {
+    fn call(&mut self, evm: &mut Evm, call: &mut CallInputs) -> Option<InterpreterResult> {
+        let (status, output) = self.start_call(evm, call).unwrap_or_else(|error| Some(reverted(error)))?;
+        Some(InterpreterResult::new(status, output, Gas::new(call.gas_limit)))
+    }
+
+    fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult> {
+        let (status, output) = reverted(self.start_create(evm, create).err()?);
+        Some(InterpreterResult::new(status, output, Gas::new(create.gas_limit())))
+    }
+
+    fn explain_empty_revert(&mut self, ctx: &Context) -> Option<Bytes> {
+        self.record.diagnosis.explain(ctx)
+    }
+
+    fn frame_end(&mut self, evm: &mut Evm, frame: &FrameSummary, result: &mut FrameResult) {
+        match (frame.kind, &mut *result) {
+            (FrameKind::Call { target, is_static }, FrameResult::Call(outcome)) => {
+                if !self.end_call(evm, target, is_static, &mut outcome.result) && outcome.result.is_revert() {
+                    self.record.reverter.get_or_insert(target);
+                }
+            }
+            (FrameKind::Create { scheme }, FrameResult::Create(outcome)) => {
+                let active = &mut self.state.active;
+                active.pranks.end_create(evm);
+                active.expectations.end_create(&self.suite, evm, (frame.caller, scheme), outcome);
+            }
+            _ => unreachable!("a frame ends as it began"),
+        }
+        self.state.active.metering.end_frame(evm.depth());
+        if evm.depth() == 0 && result.instruction_result().is_revert() {
+            self.undo_deals(evm);
+        }
+    }
+
+    fn log(&mut self, log: Log) -> Result<(), Bytes> {
+        let active = &mut self.state.active;
+        active.recorders.see_log(&log);
+        let verdict = active.expectations.emits.see_log(&log);
+        if self.collects_logs {
+            self.record.logs.push(log);
+        }
+        verdict.map_err(Error::into_revert_data)
+    }
+
+    fn watched(&self) -> OpcodeSet {
+        let active = &self.state.active;
+        active.metering.watched()
+            | active.recorders.watched()
+            | active.expectations.emits.watched()
+            | crate::diagnosis::WATCHED.when(self.explains_reverts)
+    }
+
+    fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {
+        let active = &mut self.state.active;
+        active.metering.before_opcode(ctx.journaled_state.depth, &mut interpreter.gas);
+        active.recorders.before_opcode(interpreter);
+        if self.explains_reverts {
+            self.record.diagnosis.before_opcode(ctx, interpreter);
+        }
+        Ok(())
+    }
+}
+
+fn reverted(error: Error) -> (InstructionResult, Bytes) {
+    (InstructionResult::Revert, error.into_revert_data())
+}
+
+/// Whether the running transaction has set the failure slot.
+pub(crate) fn failure_is_pending(evm: &Evm) -> bool {
+    let slot =
+        evm.journal().state.get(&CHEATCODE_ADDRESS).and_then(|account| account.storage.get(&FAILURE_SLOT));
+    slot.is_some_and(|slot| !slot.present_value.is_zero())
+}

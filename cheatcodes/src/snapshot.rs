@@ -1,0 +1,75 @@
+//! Saving the whole state and going back to it.
+
+use crate::{Cx, Result, Table, cheats::failure_is_pending};
+use alloy_primitives::{U256, map::U256Map};
+use alloy_sol_types::SolCall;
+use skribe_cheatcodes_spec::Vm::*;
+use skribe_evm::{Env, Journal, World};
+use std::sync::Arc;
+
+pub(crate) fn register(table: &mut Table) {
+    table.add(|cx, _: snapshotStateCall| Ok(take(cx)));
+    table.add(|cx, c: revertToStateCall| Ok(restore(cx, c.snapshotId)));
+    table.add(|cx, c: revertToStateAndDeleteCall| Ok(restore(cx, c.snapshotId) && delete(cx, c.snapshotId)));
+    table.add(|cx, c: deleteStateSnapshotCall| Ok(delete(cx, c.snapshotId)));
+    table.add(|cx, _: deleteStateSnapshotsCall| delete_all(cx));
+
+    table.add(|cx, c: snapshotCall| Ok(take(deprecated(cx, &c, "snapshotState"))));
+    table.add(|cx, c: revertToCall| Ok(restore(deprecated(cx, &c, "revertToState"), c.snapshotId)));
+    table.add(|cx, c: revertToAndDeleteCall| {
+        Ok(restore(deprecated(cx, &c, "revertToStateAndDelete"), c.snapshotId) && delete(cx, c.snapshotId))
+    });
+    table
+        .add(|cx, c: deleteSnapshotCall| Ok(delete(deprecated(cx, &c, "deleteStateSnapshot"), c.snapshotId)));
+    table.add(|cx, c: deleteSnapshotsCall| delete_all(deprecated(cx, &c, "deleteStateSnapshots")));
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StateSnapshots {
+    saved: U256Map<Arc<Snapshot>>,
+    next_id: U256,
+    /// A snapshot was restored over a failed assertion, which must still fail the test.
+    pub hid_a_failure: bool,
+}
+
+#[derive(Debug)]
+struct Snapshot {
+    world: World,
+    journal: Journal,
+    env: Env,
+}
+
+fn take(cx: &mut Cx<'_>) -> U256 {
+    let snapshot =
+        Snapshot { world: cx.evm.world().clone(), journal: cx.evm.journal().clone(), env: cx.evm.env() };
+    let snapshots = &mut cx.state_mut().snapshots;
+    let id = snapshots.next_id;
+    snapshots.next_id += U256::ONE;
+    snapshots.saved.insert(id, Arc::new(snapshot));
+    id
+}
+
+fn restore(cx: &mut Cx<'_>, id: U256) -> bool {
+    let Some(snapshot) = cx.state().snapshots.saved.get(&id).cloned() else { return false };
+    if failure_is_pending(cx.evm) {
+        cx.state_mut().snapshots.hid_a_failure = true;
+    }
+    *cx.world_mut() = snapshot.world.clone();
+    cx.evm.set_env(&Env { gas_price: cx.evm.ctx().tx.gas_price, ..snapshot.env.clone() });
+    cx.evm.replace_journal(snapshot.journal.clone());
+    true
+}
+
+fn delete(cx: &mut Cx<'_>, id: U256) -> bool {
+    cx.state_mut().snapshots.saved.remove(&id).is_some()
+}
+
+fn delete_all(cx: &mut Cx<'_>) -> Result<()> {
+    cx.state_mut().snapshots.saved.clear();
+    Ok(())
+}
+
+fn deprecated<'a, 'b, C: SolCall>(cx: &'a mut Cx<'b>, _: &C, replacement: &'static str) -> &'a mut Cx<'b> {
+    cx.state_mut().deprecated.insert(C::SIGNATURE, replacement);
+    cx
+}

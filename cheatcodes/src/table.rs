@@ -1,0 +1,114 @@
+//! The handler of each selector.
+
+use crate::{Cx, Error, Result};
+use alloy_primitives::{Bytes, Selector, keccak256, map::HashMap};
+use alloy_sol_types::SolCall;
+use skribe_cheatcodes_spec::UPCOMING;
+use std::sync::LazyLock;
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table::default();
+    crate::FAMILIES.iter().for_each(|register| register(&mut table));
+    table
+});
+
+type Handler = Box<dyn Fn(&mut Cx<'_>, &[u8]) -> Result<Bytes> + Send + Sync>;
+
+#[derive(Default)]
+pub(crate) struct Table {
+    handlers: HashMap<u32, Handler>,
+}
+
+impl Table {
+    pub(crate) fn add<C: SolCall, R: Into<C::Return>>(
+        &mut self,
+        handler: impl Fn(&mut Cx<'_>, C) -> Result<R> + Send + Sync + 'static,
+    ) {
+        self.insert(C::SELECTOR, Box::new(move |cx, arguments| invoke(cx, arguments, &handler)));
+    }
+
+    /// Adds a cheatcode whose result depends on its arguments alone.
+    pub(crate) fn pure<C: SolCall, R: Into<C::Return>>(
+        &mut self,
+        handler: impl Fn(C) -> Result<R> + Send + Sync + 'static,
+    ) {
+        self.add(move |_, call| handler(call));
+    }
+
+    /// Adds a cheatcode that returns nothing and decodes only as much of its arguments as it needs.
+    pub(crate) fn raw<C: SolCall>(&mut self, handler: impl Fn(&[u8]) -> Result<()> + Send + Sync + 'static) {
+        self.insert(C::SELECTOR, Box::new(move |_, arguments| handler(arguments).map(|()| Bytes::new())));
+    }
+
+    /// Adds a cheatcode that reads or changes the world outside the EVM. It acts only once when
+    /// a transaction is run again: see [`crate::Tape`].
+    pub(crate) fn external<C: SolCall, R: Into<C::Return>>(
+        &mut self,
+        handler: impl Fn(&mut Cx<'_>, C) -> Result<R> + Send + Sync + 'static,
+    ) {
+        let taped = move |cx: &mut Cx<'_>, arguments: &[u8]| {
+            let result = cx.cheats.record.tape.replay().unwrap_or_else(|| invoke(cx, arguments, &handler));
+            cx.cheats.record.tape.record(&result);
+            result
+        };
+        self.insert(C::SELECTOR, Box::new(taped));
+    }
+
+    fn insert(&mut self, selector: [u8; 4], handler: Handler) {
+        let replaced = self.handlers.insert(u32::from_be_bytes(selector), handler);
+        debug_assert!(replaced.is_none(), "two handlers for {}", Selector::from(selector));
+    }
+}
+
+fn invoke<C: SolCall, R: Into<C::Return>>(
+    cx: &mut Cx<'_>,
+    arguments: &[u8],
+    handler: &impl Fn(&mut Cx<'_>, C) -> Result<R>,
+) -> Result<Bytes> {
+    match handler(cx, C::abi_decode_raw(arguments)?) {
+        Ok(value) => Ok(C::abi_encode_returns(&value.into()).into()),
+        Err(error) => Err(named(error, C::SIGNATURE)),
+    }
+}
+
+#[cold]
+fn named(error: Error, signature: &str) -> Error {
+    match (error, name_in(signature)) {
+        (Error::Message(message), name) if !name.contains("assert") && name != "rpcUrl" => {
+            error!("vm.{name}: {message}")
+        }
+        (error, _) => error,
+    }
+}
+
+fn name_in(signature: &str) -> &str {
+    signature.split_once('(').map_or(signature, |(name, _)| name)
+}
+
+/// Runs the cheatcode that `calldata` calls and returns its encoded result.
+pub(crate) fn dispatch(cx: &mut Cx<'_>, calldata: &[u8]) -> Result<Bytes> {
+    let Some((selector, arguments)) = calldata.split_first_chunk() else {
+        return Err(alloy_sol_types::Error::type_check_fail(calldata, "VmCalls").into());
+    };
+    match TABLE.handlers.get(&u32::from_be_bytes(*selector)) {
+        Some(handler) => handler(cx, arguments),
+        None => Err(unknown(selector.into())),
+    }
+}
+
+#[cold]
+fn unknown(selector: Selector) -> Error {
+    if let Some((_, signature)) = skribe_cheatcodes_spec::declared().find(|(known, _)| selector == *known) {
+        return error!("vm.{}: {signature} is not built yet", name_in(signature));
+    }
+    match UPCOMING.iter().find(|signature| keccak256(signature).starts_with(selector.as_slice())) {
+        Some(signature) => error!(
+            "vm.{}: {signature} is a cheatcode of Forge 1.8; skribe has those of Forge 1.7.1",
+            name_in(signature)
+        ),
+        None => error!(
+            "unknown cheatcode with selector {selector}; you may have a mismatch between the `Vm` \
+             interface (likely in `forge-std`) and the `forge` version"
+        ),
+    }
+}

@@ -1,0 +1,200 @@
+//! The state that a suite's tests start from: libraries, the test contract and `setUp`.
+
+use crate::{
+    Status, TestResult, TestType,
+    discovery::Hook,
+    environment,
+    executor::{Checkpoint, DEFAULT_SENDER, Executor},
+    verdict::Verdict,
+};
+use alloy_dyn_abi::{DynSolValue, FunctionExt, JsonAbiExt};
+use alloy_json_abi::Function;
+use alloy_primitives::{Address, B256, Bytes, U256, address, b256, bytes};
+use alloy_sol_types::SolCall;
+use revm::state::Bytecode;
+use skribe_build::{Contract, LIBRARY_DEPLOYER};
+use skribe_cheatcodes::{CHEATCODE_ADDRESS, State, Suite};
+use skribe_evm::{EvmError, Message, World, WorldError};
+use skribe_fuzz::Fixtures;
+
+alloy_sol_types::sol! {
+    function setUp() external;
+}
+
+/// Forge gives the cheatcode account this hash, which is not that of its one byte of code.
+const CHEATCODE_CODE_HASH: B256 = b256!("0xb0450508e5a2349057c3b4c9c84524d62be4bb17e565dbe2df34725a26872291");
+
+/// The CREATE2 factory that public chains have at this address, and the transaction that put it there.
+pub(crate) const FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
+const FACTORY_DEPLOYER: Address = address!("0x3fAB184622Dc19b6109349B94811493BF2a45362");
+const FACTORY_CREATION_CODE: Bytes = bytes!(
+    "604580600e600039806000f350fe7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe036"
+    "01600081602082378035828234f58015156039578182fd5b8082525050506014600cf3"
+);
+
+/// A getter that never reverts is no list; this is where asking it stops.
+const MAX_FIXTURE_LENGTH: usize = 1 << 16;
+const VERBOSITY_OF_TRACES: u8 = 3;
+
+pub(crate) struct Deployment {
+    /// The test contract's.
+    pub address: Address,
+    pub checkpoint: Checkpoint,
+    pub fixtures: Fixtures,
+    /// The logs and labels so far, which every test's result starts with.
+    pub report: TestResult,
+}
+
+/// The one row of a suite that could not be set up, or was skipped in `setUp`.
+pub(crate) struct Failure {
+    pub row: &'static str,
+    pub result: Box<TestResult>,
+}
+
+impl Failure {
+    pub(crate) fn before_set_up(error: impl ToString) -> Self {
+        Self { row: "setUp()", result: Box::new(TestResult::failed(error)) }
+    }
+}
+
+impl From<EvmError> for Failure {
+    fn from(error: EvmError) -> Self {
+        Self::before_set_up(error)
+    }
+}
+
+impl From<WorldError> for Failure {
+    fn from(error: WorldError) -> Self {
+        Self::before_set_up(error)
+    }
+}
+
+pub(crate) fn deploy(suite: Suite, seed: U256) -> Result<Deployment, Failure> {
+    let (config, contract) = (&suite.config, suite.contract());
+    let sender = config.evm.sender;
+    let address = sender.create(1);
+    let mut deployer =
+        Deployer { executor: Executor::new(&genesis(&suite, seed)?), report: TestResult::default() };
+
+    deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], U256::MAX)?;
+    deployer.executor.world_mut().edit(sender, |account| account.nonce = 1)?;
+    for library in suite.build.libraries() {
+        deployer.commit("setUp()", Message::create(LIBRARY_DEPLOYER, library.creation_code().clone()))?;
+    }
+    deployer.fund([address], config.evm.initial_balance)?;
+    deployer.commit("constructor()", Message::create(sender, contract.creation_code().clone()))?;
+    deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], config.evm.initial_balance)?;
+    deployer.deploy_factory()?;
+    if Hook::find(contract, "setUp").exists() {
+        deployer.commit("setUp()", Message::call(DEFAULT_SENDER, address, setUpCall::SELECTOR))?;
+        deployer.executor.env_mut().chain_id = deployer.executor.evm().ctx().cfg.chain_id;
+    }
+
+    let Deployer { mut executor, report } = deployer;
+    let fixtures = read_fixtures(&mut executor, contract, address)?;
+    Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, report })
+}
+
+fn genesis(suite: &Suite, seed: U256) -> Result<Checkpoint, WorldError> {
+    let config = &suite.config;
+    let mut world = World::default();
+    // Solidity refuses to call an address without code.
+    world.edit(CHEATCODE_ADDRESS, |account| {
+        account.code = Some(Bytecode::new_legacy(Bytes::from_static(&[0])));
+        account.code_hash = CHEATCODE_CODE_HASH;
+    })?;
+    let mut cheats = State::default();
+    cheats.reseed(seed);
+    cheats.add_labels(config.cheatcodes.labels.clone());
+
+    // Forge explains reverts whenever it traces, and it traces every suite that has an invariant.
+    let has_invariant =
+        suite.contract().signatures().iter().any(|it| TestType::of(it) == Some(TestType::Invariant));
+    let explains_reverts = has_invariant || config.reports.verbosity >= VERBOSITY_OF_TRACES;
+    Ok(Checkpoint { suite: suite.clone(), world, env: environment::env(config), cheats, explains_reverts })
+}
+
+struct Deployer {
+    executor: Executor,
+    report: TestResult,
+}
+
+impl Deployer {
+    fn fund(&mut self, accounts: impl IntoIterator<Item = Address>, balance: U256) -> Result<(), WorldError> {
+        let world = self.executor.world_mut();
+        accounts.into_iter().try_for_each(|address| world.edit(address, |account| account.balance = balance))
+    }
+
+    fn deploy_factory(&mut self) -> Result<(), Failure> {
+        if self.executor.world_mut().info(FACTORY)?.is_empty_code_hash() {
+            // Cheatcode state that the constructor left, such as an expectation, is not meant for this.
+            let mut plain = self.executor.checkpoint();
+            plain.cheats = State::default();
+            plain.env.gas_price = 0;
+            let mut executor = Executor::new(&plain);
+            executor.send(Message::create(FACTORY_DEPLOYER, FACTORY_CREATION_CODE))?;
+            executor.commit();
+            *self.executor.world_mut() = executor.world_mut().clone();
+        }
+        Ok(())
+    }
+
+    /// Sends a transaction that must pass; if it does not, the suite's one result is `row`.
+    fn commit(&mut self, row: &'static str, message: Message) -> Result<(), Failure> {
+        let called = message.to.to().copied();
+        let receipt = self.executor.send(message).map_err(|error| Failure { row, ..error.into() })?;
+        let verdict = match called {
+            None if receipt.status.is_ok() => Verdict::Passed,
+            _ => self.executor.judge(called.unwrap_or_default(), &receipt)?,
+        };
+        self.executor.observe(&mut self.report);
+        if verdict == Verdict::Passed {
+            self.executor.commit();
+            return Ok(());
+        }
+        let (status, reason) = match self.executor.conclude(verdict, &receipt) {
+            (Status::Skipped, None) => (Status::Skipped, "skipped".to_owned()),
+            (Status::Skipped, Some(why)) => (Status::Skipped, format!("skipped: {why}")),
+            (status, reason) => (status, reason.unwrap_or_else(|| "execution error".to_owned())),
+        };
+        let row = if status == Status::Skipped { "setUp()" } else { row };
+        let result = TestResult { status, reason: Some(reason), ..std::mem::take(&mut self.report) };
+        Err(Failure { row, result: Box::new(result) })
+    }
+}
+
+/// A fixture is a function that returns an array, or the getter of one.
+fn read_fixtures(
+    executor: &mut Executor,
+    contract: &Contract,
+    address: Address,
+) -> Result<Fixtures, EvmError> {
+    let mut fixtures = Fixtures::default();
+    if !contract.signatures().iter().any(|signature| signature.starts_with("fixture")) {
+        return Ok(fixtures);
+    }
+    for function in contract.abi().functions() {
+        let Some(name) = function.name.strip_prefix("fixture") else { continue };
+        let mut get = |arguments: &[DynSolValue]| call_getter(executor, address, function, arguments);
+        if !function.inputs.is_empty() {
+            let elements =
+                (0..MAX_FIXTURE_LENGTH).map_while(|index| get(&[U256::from(index).into()]).transpose());
+            fixtures.insert(name, elements.collect::<Result<_, _>>()?);
+        } else if let Some(DynSolValue::Array(values) | DynSolValue::FixedArray(values)) = get(&[])? {
+            fixtures.insert(name, values);
+        }
+    }
+    Ok(fixtures)
+}
+
+fn call_getter(
+    executor: &mut Executor,
+    address: Address,
+    getter: &Function,
+    arguments: &[DynSolValue],
+) -> Result<Option<DynSolValue>, EvmError> {
+    let Ok(calldata) = getter.abi_encode_input(arguments) else { return Ok(None) };
+    let receipt = executor.send(Message::call(DEFAULT_SENDER, address, calldata))?;
+    let values = getter.abi_decode_output(&receipt.output).ok().filter(|_| receipt.status.is_ok());
+    Ok(values.map(|values| <[_; 1]>::try_from(values).map_or_else(DynSolValue::Tuple, |[only]| only)))
+}

@@ -1,0 +1,135 @@
+//! Which contracts are suites and which of their functions run. Only names count.
+
+use skribe_build::{Build, Contract};
+use skribe_config::Config;
+use std::sync::Arc;
+
+/// The tests that a project's filters select.
+pub struct Plan {
+    pub(crate) config: Arc<Config>,
+    pub(crate) build: Arc<Build>,
+    /// Ordered by id.
+    pub suites: Vec<PlannedSuite>,
+}
+
+pub struct PlannedSuite {
+    /// `path:Name`.
+    pub id: String,
+    /// The position of the contract in [`Build::contracts`].
+    pub(crate) contract: usize,
+    pub tests: Vec<PlannedTest>,
+}
+
+pub struct PlannedTest {
+    pub signature: String,
+    pub kind: TestType,
+}
+
+impl PlannedTest {
+    pub fn name(&self) -> &str {
+        name_in(&self.signature)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestType {
+    Unit,
+    Fuzz,
+    Table,
+    Invariant,
+}
+
+impl TestType {
+    pub(crate) fn of(signature: &str) -> Option<Self> {
+        let starts = |prefix| signature.starts_with(prefix);
+        if starts("test") {
+            Some(if signature.len() == name_in(signature).len() + "()".len() {
+                Self::Unit
+            } else {
+                Self::Fuzz
+            })
+        } else if starts("invariant") || starts("statefulFuzz") {
+            Some(Self::Invariant)
+        } else {
+            starts("table").then_some(Self::Table)
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(config: Arc<Config>, build: Arc<Build>) -> Self {
+        let contracts = build.contracts().iter().enumerate();
+        let mut suites: Vec<_> = contracts
+            .filter(|(_, contract)| is_selected(&config, contract))
+            .map(|(index, contract)| PlannedSuite {
+                id: contract.id().to_string(),
+                contract: index,
+                tests: selected_tests(&config, contract),
+            })
+            .filter(|suite| !suite.tests.is_empty())
+            .collect();
+        suites.sort_by(|a, b| a.id.cmp(&b.id));
+        Self { config, build, suites }
+    }
+}
+
+fn is_selected(config: &Config, contract: &Contract) -> bool {
+    let id = contract.id();
+    let path = config.root.join(&id.source);
+    contract.has_code()
+        && contract.constructor_arity() == 0
+        && config.filter.matches_path(&id.source)
+        && config.filter.matches_contract(id.display_name())
+        && !config.paths.libs.iter().any(|library| path.starts_with(library))
+}
+
+fn selected_tests(config: &Config, contract: &Contract) -> Vec<PlannedTest> {
+    let select = |signature: &String| {
+        let kind = TestType::of(signature).filter(|_| config.filter.matches_test(signature))?;
+        Some(PlannedTest { signature: signature.clone(), kind })
+    };
+    contract.signatures().iter().filter_map(select).collect()
+}
+
+pub(crate) fn name_in(signature: &str) -> &str {
+    signature.split_once('(').map_or(signature, |(name, _)| name)
+}
+
+/// A function that the runner calls by name, such as `setUp`.
+pub(crate) struct Hook<'a> {
+    name: &'static str,
+    /// The signatures of the functions of that name, in any case.
+    candidates: Vec<&'a str>,
+}
+
+impl<'a> Hook<'a> {
+    pub(crate) fn find(contract: &'a Contract, name: &'static str) -> Self {
+        let signatures = contract.signatures().iter().map(String::as_str);
+        Self {
+            name,
+            candidates: signatures.filter(|found| name_in(found).eq_ignore_ascii_case(name)).collect(),
+        }
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        matches!(self.candidates[..], [only] if name_in(only) == self.name)
+    }
+
+    pub(crate) fn exists_in_any_case(&self) -> bool {
+        !self.candidates.is_empty()
+    }
+
+    /// The row and reason that stand for the whole suite if it is unclear which function is meant.
+    pub(crate) fn ambiguity(&self) -> Option<(String, String)> {
+        (self.candidates.len() > 1)
+            .then(|| (format!("{}()", self.name), format!("multiple {} functions", self.name)))
+    }
+
+    /// A warning for each candidate in the wrong case, which calls it a `role` function.
+    pub(crate) fn misspellings(&self, role: &str) -> impl Iterator<Item = String> {
+        let misspelt = self.candidates.iter().filter(|found| name_in(found) != self.name);
+        misspelt.map(move |found| {
+            format!("Found invalid {role} function \"{found}\" did you mean \"{}()\"?", self.name)
+        })
+    }
+}

@@ -1,0 +1,22 @@
+//! What the runner tells its reporters.
+
+use crate::{Status, SuiteResult};
+
+/// Suites run side by side, so the events of different suites interleave.
+#[derive(Debug)]
+pub enum Event {
+    Started {
+        suites: usize,
+    },
+    /// `suite` is `path:Name`.
+    SuiteStarted {
+        suite: String,
+        tests: usize,
+    },
+    TestFinished {
+        suite: String,
+        signature: String,
+        status: Status,
+    },
+    SuiteFinished(SuiteResult),
+}

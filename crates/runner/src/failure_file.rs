@@ -1,0 +1,53 @@
+//! The file in which a test's last failure waits to be replayed, where Forge keeps it too.
+
+use crate::test::Test;
+use serde::{Serialize, de::DeserializeOwned};
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+use tempfile::NamedTempFile;
+
+/// Its errors are texts for a warning: a test's verdict never depends on this file being usable.
+pub(crate) struct FailureFile {
+    folder: PathBuf,
+    path: PathBuf,
+    replays: bool,
+}
+
+impl FailureFile {
+    pub(crate) fn of(test: &Test<'_>, persist_dir: &Path) -> Self {
+        let folder = persist_dir.join("failures").join(test.suite.contract.id().display_name());
+        let path = folder.join(test.planned.name());
+        Self { folder, path, replays: test.suite.run.options.replay_saved_failures }
+    }
+
+    pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<Option<T>, String> {
+        if !self.replays {
+            return Ok(None);
+        }
+        match skribe_config::read_text(&self.path) {
+            Ok(text) => serde_json::from_str(&text).map_err(|error| self.skipped(error)),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Ok(None)
+            }
+            Err(error) => Err(self.skipped(error)),
+        }
+    }
+
+    pub(crate) fn skipped(&self, why: impl std::fmt::Display) -> String {
+        format!("skipped the saved failure in {}: {why}", self.path.display())
+    }
+
+    pub(crate) fn write(&self, failure: &impl Serialize) -> Result<(), String> {
+        let write = || -> io::Result<()> {
+            fs::create_dir_all(&self.folder)?;
+            let mut draft = NamedTempFile::new_in(&self.folder)?;
+            draft.write_all(&serde_json::to_vec(failure)?)?;
+            draft.persist(&self.path)?;
+            Ok(())
+        };
+        write().map_err(|error| format!("could not save the failure to {}: {error}", self.path.display()))
+    }
+}

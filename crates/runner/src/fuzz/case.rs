@@ -1,0 +1,53 @@
+//! One call of a fuzz test.
+
+use super::Fuzzer;
+use crate::{TestResult, executor::Executor, verdict::Verdict};
+use alloy_primitives::{Bytes, U256};
+use skribe_cheatcodes::CHEATCODE_ADDRESS;
+use skribe_evm::{EvmError, Receipt};
+
+#[derive(Clone)]
+pub(super) struct Case {
+    pub calldata: Bytes,
+    pub random_seed: U256,
+}
+
+/// A case that failed or skipped its test.
+pub(super) struct Ending {
+    pub case: Case,
+    /// Its status, reason, logs and labels.
+    pub report: TestResult,
+    pub drew_random_values: bool,
+}
+
+impl Fuzzer<'_> {
+    #[inline]
+    pub(super) fn try_case(
+        &self,
+        executor: &mut Executor,
+        case: &Case,
+    ) -> Result<(Verdict, Receipt), EvmError> {
+        let test = self.test.address();
+        executor.reseed(case.random_seed);
+        let receipt = executor.send(self.test.call(case.calldata.clone()))?;
+        let verdict = executor.judge(test, &receipt)?;
+        let is_excused = verdict == Verdict::Reverted
+            && !self.test.config().fuzz.fail_on_revert
+            && executor
+                .cheats
+                .record
+                .reverter
+                .is_some_and(|first| first != test && first != CHEATCODE_ADDRESS);
+        Ok((if is_excused { Verdict::Passed } else { verdict }, receipt))
+    }
+}
+
+impl Ending {
+    /// Describes the case that `executor` ran last.
+    pub(super) fn new(executor: &mut Executor, case: Case, verdict: Verdict, receipt: &Receipt) -> Self {
+        let (status, reason) = executor.conclude(verdict, receipt);
+        let mut report = TestResult { status, reason, ..TestResult::default() };
+        executor.observe(&mut report);
+        Self { case, report, drew_random_values: executor.cheats.record.drew_random_values }
+    }
+}

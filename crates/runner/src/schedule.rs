@@ -1,0 +1,80 @@
+//! Spreading suites over the cores.
+
+use crate::{Event, Plan, dictionary::SharedConstants, suite};
+use alloy_primitives::U256;
+use rayon::prelude::*;
+use skribe_config::{ConfigError, InlineConfig};
+use std::sync::{
+    atomic::{AtomicBool, Ordering},
+    mpsc,
+};
+
+/// Workers nest: a cheatcode runs frames, and a worker that waits for others takes on more work.
+/// Only the pages that are used take up memory.
+const WORKER_STACK_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Decides every fuzz input and random value, unless a test's inline settings name another.
+    pub seed: U256,
+    /// Starts no further test after one has failed.
+    pub fail_fast: bool,
+    pub replay_saved_failures: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    InlineConfig(#[from] ConfigError),
+    #[error("could not start the worker threads: {0}")]
+    Workers(#[from] rayon::ThreadPoolBuildError),
+}
+
+/// What all suites of one run share.
+pub(crate) struct Run<'a> {
+    pub plan: &'a Plan,
+    pub options: Options,
+    pub inline: InlineConfig,
+    pub constants: SharedConstants,
+    events: mpsc::Sender<Event>,
+    stopped: AtomicBool,
+}
+
+impl Run<'_> {
+    pub(crate) fn emit(&self, event: Event) {
+        // The receiver goes away only if a reporter panicked, which ends the run anyway.
+        _ = self.events.send(event);
+    }
+
+    pub(crate) fn note_failure(&self) {
+        self.stopped.fetch_or(self.options.fail_fast, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+}
+
+impl Plan {
+    /// Runs every test. `report` is called on this thread, as things happen.
+    pub fn run(&self, options: Options, mut report: impl FnMut(Event)) -> Result<(), RunError> {
+        let sources = self.suites.iter().map(|suite| &self.build.contracts()[suite.contract].id().source);
+        let inline = InlineConfig::parse(&self.config, sources)?;
+        let workers = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.config.threads.unwrap_or_default())
+            .stack_size(WORKER_STACK_BYTES)
+            .build()?;
+        let (events, received) = mpsc::channel();
+        let run =
+            Run { plan: self, options, inline, constants: Default::default(), events, stopped: false.into() };
+
+        report(Event::Started { suites: self.suites.len() });
+        workers.in_place_scope(|scope| {
+            scope.spawn(move |_| {
+                self.suites.par_iter().with_max_len(1).for_each(|planned| suite::run(&run, planned))
+            });
+            received.into_iter().for_each(report);
+        });
+        Ok(())
+    }
+}

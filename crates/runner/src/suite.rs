@@ -1,0 +1,127 @@
+//! One test contract, from its deployment to its last test.
+
+use crate::{
+    Event, PlannedSuite, PlannedTest, Status, SuiteResult, TestResult, TestType,
+    deploy::{self, Deployment},
+    dictionary::SharedDictionary,
+    discovery::Hook,
+    fuzz,
+    schedule::Run,
+    table,
+    test::Test,
+    unit,
+};
+use rayon::prelude::*;
+use skribe_build::Contract;
+use std::{collections::BTreeMap, fmt::Write, sync::Arc, time::Instant};
+
+const TEST_FAIL_REMOVED: &str = "`testFail*` has been removed. Consider changing to test_Revert[If|When]_Condition and expecting a revert";
+
+type Rows = BTreeMap<String, TestResult>;
+
+/// A test contract that is deployed and set up.
+pub(crate) struct Suite<'a> {
+    pub run: &'a Run<'a>,
+    pub id: &'a str,
+    pub contract: &'a Contract,
+    pub deployment: Deployment,
+    pub dictionary: SharedDictionary,
+}
+
+pub(crate) fn run(run: &Run<'_>, planned: &PlannedSuite) {
+    if run.is_stopped() {
+        return;
+    }
+    let start = Instant::now();
+    run.emit(Event::SuiteStarted { suite: planned.id.clone(), tests: planned.tests.len() });
+    let contract = &run.plan.build.contracts()[planned.contract];
+    let hooks = [Hook::find(contract, "setUp"), Hook::find(contract, "afterInvariant")];
+    let mut warnings: Vec<_> =
+        hooks[0].misspellings("setup").chain(hooks[1].misspellings("afterInvariant")).collect();
+
+    let mut tests = match hooks.iter().find_map(Hook::ambiguity) {
+        Some((row, reason)) => Rows::from([(row, TestResult::failed(reason))]),
+        None => match set_up(run, planned, contract) {
+            Ok(suite) => suite.run_tests(&planned.tests),
+            Err(failure) => Rows::from([(failure.row.to_owned(), *failure.result)]),
+        },
+    };
+    if tests.values().any(|test| test.status == Status::Failure) {
+        run.note_failure();
+    }
+    warnings.extend(tests.values_mut().flat_map(|test| std::mem::take(&mut test.warnings)));
+    warnings.extend(deprecation_warning(&tests));
+    run.emit(Event::SuiteFinished(SuiteResult {
+        id: planned.id.clone(),
+        duration: start.elapsed(),
+        tests,
+        warnings,
+    }));
+}
+
+fn set_up<'a>(
+    run: &'a Run<'a>,
+    planned: &'a PlannedSuite,
+    contract: &'a Contract,
+) -> Result<Suite<'a>, deploy::Failure> {
+    let plan = run.plan;
+    let inline = run.inline.for_contract(&plan.config, &contract.id().source, &contract.id().name);
+    let config =
+        inline.map_err(deploy::Failure::before_set_up)?.map_or_else(|| plan.config.clone(), Arc::new);
+    let seed = config.fuzz.seed.unwrap_or(run.options.seed);
+    let suite = skribe_cheatcodes::Suite { config, build: plan.build.clone(), contract: planned.contract };
+    let deployment = deploy::deploy(suite, seed)?;
+    Ok(Suite { run, id: &planned.id, contract, deployment, dictionary: Default::default() })
+}
+
+impl Suite<'_> {
+    fn run_tests(&self, tests: &[PlannedTest]) -> Rows {
+        let removed = tests.iter().filter(|test| test.signature.starts_with("testFail"));
+        let removed: Rows =
+            removed.map(|test| (test.signature.clone(), TestResult::failed(TEST_FAIL_REMOVED))).collect();
+        if !removed.is_empty() {
+            return removed;
+        }
+        let to_run = tests.par_iter().with_max_len(1).filter(|_| !self.run.is_stopped());
+        to_run.filter_map(|test| Some(self.finish(test, self.run_test(test)?))).collect()
+    }
+
+    /// Returns nothing for a test that was cut short because another one failed.
+    fn run_test(&self, planned: &PlannedTest) -> Option<TestResult> {
+        let start = Instant::now();
+        let test = match Test::prepare(self, planned) {
+            Ok(test) => test,
+            Err(result) => return Some(*result),
+        };
+        let outcome = match planned.kind {
+            TestType::Unit => unit::run(&test),
+            TestType::Table => table::run(&test),
+            TestType::Fuzz => fuzz::run(&test).transpose()?,
+            TestType::Invariant => Ok(TestResult::failed("invariant tests are not built yet")),
+        };
+        let mut result = outcome.unwrap_or_else(|error| test.failed(error));
+        if result.duration.is_zero() {
+            result.duration = start.elapsed();
+        }
+        Some(result)
+    }
+
+    fn finish(&self, test: &PlannedTest, result: TestResult) -> (String, TestResult) {
+        if result.status == Status::Failure {
+            self.run.note_failure();
+        }
+        let signature = test.signature.clone();
+        self.run.emit(Event::TestFinished { suite: self.id.to_owned(), signature, status: result.status });
+        (test.signature.clone(), result)
+    }
+}
+
+fn deprecation_warning(tests: &Rows) -> Option<String> {
+    let used: BTreeMap<_, _> = tests.values().flat_map(|test| &test.deprecated_cheatcodes).collect();
+    let mut warning =
+        "the following cheatcode(s) are deprecated and will be removed in future versions:".to_owned();
+    for (signature, replacement) in &used {
+        _ = write!(warning, "\n  {signature}: replaced by `{replacement}`");
+    }
+    (!used.is_empty()).then_some(warning)
+}
