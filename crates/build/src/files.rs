@@ -38,7 +38,7 @@ impl Stamp {
 }
 
 /// Replaces `path` in one step, so that no reader sees a part of the new contents.
-pub(crate) fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     // Unlike a plain temporary file, this one gets the user's usual permissions.

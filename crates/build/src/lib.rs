@@ -30,6 +30,7 @@ pub use compile::{Scope, compile};
 pub use contract::{Contract, DebugInfo};
 pub use error::BuildError;
 pub use facts::{Literals, SourceFacts};
+pub use files::write_atomically;
 pub use foundry_compilers::artifacts::{StorageLayout, sourcemap};
 pub use link::LIBRARY_DEPLOYER;
 pub use progress::{OnProgress, Progress};

@@ -19,12 +19,20 @@ pub struct FilterConfig {
 impl FilterConfig {
     /// Whether no pattern is set, so that every test runs.
     pub fn is_empty(&self) -> bool {
-        self.match_test.is_none()
-            && self.no_match_test.is_none()
-            && self.match_contract.is_none()
-            && self.no_match_contract.is_none()
-            && self.match_path.is_none()
-            && self.no_match_path.is_none()
+        self.patterns().next().is_none()
+    }
+
+    /// The patterns that are set, each with the name of its flag.
+    pub fn patterns(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = [
+            ("match-test", self.match_test.as_ref().map(Pattern::as_str)),
+            ("no-match-test", self.no_match_test.as_ref().map(Pattern::as_str)),
+            ("match-contract", self.match_contract.as_ref().map(Pattern::as_str)),
+            ("no-match-contract", self.no_match_contract.as_ref().map(Pattern::as_str)),
+            ("match-path", self.match_path.as_ref().map(Glob::as_str)),
+            ("no-match-path", self.no_match_path.as_ref().map(Glob::as_str)),
+        ];
+        all.into_iter().filter_map(|(flag, pattern)| Some((flag, pattern?)))
     }
 
     /// Whether the test with this signature, such as `test_add(uint256)`, is selected.

@@ -23,9 +23,19 @@ impl Overrides {
         }
     }
 
-    /// Sets `key` to `true` if `on`; a flag that is absent switches nothing off.
-    pub fn switch_on(&mut self, key: &str, on: bool) -> &mut Self {
-        self.set_some(key, on.then_some(true))
+    /// Sets `key` to the text of the value, if there is one.
+    pub fn set_text(&mut self, key: &str, value: Option<impl ToString>) -> &mut Self {
+        self.set_some(key, value.map(|value| value.to_string()))
+    }
+
+    /// Sets `key` to `true` if its flag was `given`.
+    pub fn switch_on(&mut self, key: &str, given: bool) -> &mut Self {
+        self.set_some(key, given.then_some(true))
+    }
+
+    /// Sets `key` to `false` if its flag was `given`.
+    pub fn switch_off(&mut self, key: &str, given: bool) -> &mut Self {
+        self.set_some(key, given.then_some(false))
     }
 
     /// Sets `key` unless the list is empty.

@@ -1,0 +1,84 @@
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::Args;
+use skribe_build::{Build, Scope};
+use skribe_config::{Config, Overrides};
+use skribe_report::{BuildOutcome, BuildProgress, Names, Sizes};
+
+use crate::{
+    console::Console,
+    error::Error,
+    flags::{GlobalFlags, ProjectFlags},
+};
+
+#[derive(Args)]
+pub(crate) struct BuildCommand {
+    /// Compile only these files and folders, with what they import
+    paths: Vec<PathBuf>,
+
+    /// List the contracts
+    #[arg(long)]
+    names: bool,
+
+    /// List the contracts' sizes, and fail if one is too large to deploy
+    #[arg(long)]
+    sizes: bool,
+
+    /// With --sizes: allow creation code of any size
+    #[arg(long = "ignore-eip-3860", alias = "ignore-initcode-size")]
+    ignore_eip_3860: bool,
+
+    #[command(flatten)]
+    project: ProjectFlags,
+}
+
+impl BuildCommand {
+    pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
+        let mut overrides = Overrides::default();
+        overrides.switch_on("names", self.names).switch_on("sizes", self.sizes);
+        let config = self.project.load(global, overrides, console)?;
+        if global.json && !config.reports.names && !config.reports.sizes {
+            let reason = "solc's output is in the artifacts; --json goes with --names or --sizes";
+            return Err(Error::Refused { flag: "`build --json` alone", reason });
+        }
+
+        let paths = self.paths.iter().map(|path| locate(&config, path)).collect::<Result<Vec<_>, _>>()?;
+        let scope = if paths.is_empty() { Scope::Everything } else { Scope::Paths(&paths) };
+        let (build, outcome) = compile(&config, scope, console)?;
+        if !global.json {
+            console.print(outcome);
+        }
+        if config.reports.names {
+            let names = Names::of(&build);
+            console.print(if global.json { names.json() } else { names.text() });
+        }
+        if config.reports.sizes {
+            let sizes = Sizes::of(&build);
+            console.print(if global.json { sizes.json() } else { sizes.text(console.tables) });
+            sizes.broken_limit(self.ignore_eip_3860).map_or(Ok(()), |limit| Err(Error::TooLarge(limit)))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// A path that was given relative to the working directory, or else to the root.
+fn locate(config: &Config, path: &Path) -> Result<PathBuf, Error> {
+    let found = dunce::canonicalize(path).or_else(|_| dunce::canonicalize(config.root.join(path)));
+    found.map_err(|cause| Error::Path { path: path.to_owned(), cause })
+}
+
+/// Compiles, showing progress meanwhile and the compiler's warnings afterwards.
+pub(super) fn compile(
+    config: &Config,
+    scope: Scope<'_>,
+    console: &Console,
+) -> Result<(Build, BuildOutcome), Error> {
+    let progress = BuildProgress::new(console.is_quiet());
+    let build = skribe_build::compile(config, scope, &|step| progress.observe(step));
+    let outcome = progress.finish();
+    outcome.warnings.iter().for_each(|text| console.note(format_args!("{}\n", text.trim_end())));
+    Ok((build?, outcome))
+}

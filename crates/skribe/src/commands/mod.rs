@@ -1,0 +1,12 @@
+//! One module per command.
+
+mod build;
+mod run;
+mod session;
+mod snapshot;
+mod test;
+
+pub(crate) use build::BuildCommand;
+pub(crate) use run::RunCommand;
+pub(crate) use snapshot::SnapshotCommand;
+pub(crate) use test::TestCommand;

@@ -1,0 +1,159 @@
+use std::process::ExitCode;
+
+use alloy_primitives::U256;
+use clap::{Args, builder::BoolishValueParser};
+use skribe_config::Overrides;
+use skribe_report::{Listing, Results};
+
+use super::session::{Format, Session};
+use crate::{
+    console::Console,
+    error::Error,
+    flags::{EvmFlags, FilterFlags, ForkFlags, GlobalFlags, ProjectFlags},
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Test options")]
+pub(crate) struct TestCommand {
+    /// Run only the tests that failed last time, if there is a record of them
+    #[arg(long)]
+    rerun: bool,
+
+    /// Stop after the first failure
+    #[arg(long)]
+    fail_fast: bool,
+
+    /// Exit with 0 even if a test fails
+    #[arg(long, env = "FORGE_ALLOW_FAILURE", value_parser = BoolishValueParser::new())]
+    allow_failure: bool,
+
+    /// The number of cases for each fuzz test
+    #[arg(long, value_name = "RUNS")]
+    fuzz_runs: Option<u32>,
+
+    /// Give each fuzz test this much time instead
+    #[arg(long, value_name = "SECONDS")]
+    fuzz_timeout: Option<u32>,
+
+    /// The seed of all random inputs
+    #[arg(long, env = "FOUNDRY_FUZZ_SEED", value_name = "SEED")]
+    fuzz_seed: Option<U256>,
+
+    /// Fail if a value of the snapshot cheatcodes differs from its file
+    #[arg(long, env = "FORGE_SNAPSHOT_CHECK", value_name = "BOOL")]
+    gas_snapshot_check: Option<bool>,
+
+    /// Write the values of the snapshot cheatcodes to their files
+    #[arg(long, env = "FORGE_SNAPSHOT_EMIT", value_name = "BOOL")]
+    gas_snapshot_emit: Option<bool>,
+
+    #[command(flatten)]
+    filter: FilterFlags,
+
+    #[command(flatten)]
+    report: ReportFlags,
+
+    #[command(flatten)]
+    evm: EvmFlags,
+
+    #[command(flatten)]
+    fork: ForkFlags,
+
+    #[command(flatten)]
+    project: ProjectFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Display options")]
+struct ReportFlags {
+    /// Name the tests instead of running them
+    #[arg(short, long, conflicts_with_all = ["show_progress", "summary"])]
+    list: bool,
+
+    /// Print results as JUnit XML
+    #[arg(long, conflicts_with_all = ["quiet", "json", "summary", "list", "show_progress"])]
+    junit: bool,
+
+    /// End with a table of the suites
+    #[arg(long)]
+    summary: bool,
+
+    /// With --summary: add files and durations
+    #[arg(long, requires = "summary")]
+    detailed: bool,
+
+    /// Draw a progress bar
+    #[arg(long, conflicts_with_all = ["quiet", "json"])]
+    show_progress: bool,
+
+    /// Show logs, as -vv does
+    #[arg(long)]
+    live_logs: bool,
+}
+
+impl TestCommand {
+    pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
+        let session = self.start(Overrides::default(), global, console)?;
+        self.finish(&session, global).map(|(_, verdict)| verdict)
+    }
+
+    /// Loads and compiles the project, with the flags laid over `overrides`.
+    pub(super) fn start<'a>(
+        &self,
+        mut overrides: Overrides,
+        global: &GlobalFlags,
+        console: &'a Console,
+    ) -> Result<Session<'a>, Error> {
+        overrides
+            .set_some("fuzz.runs", self.fuzz_runs)
+            .set_some("fuzz.timeout", self.fuzz_timeout)
+            .set_text("fuzz.seed", self.fuzz_seed)
+            .set_some("gas_snapshot_check", self.gas_snapshot_check)
+            .set_some("gas_snapshot_emit", self.gas_snapshot_emit)
+            .switch_on("show_progress", self.report.show_progress)
+            .switch_on("live_logs", self.report.live_logs);
+        self.filter.apply(&mut overrides);
+        self.evm.apply(&mut overrides);
+        self.fork.apply(&mut overrides);
+        let mut config = self.project.load(global, overrides, console)?;
+        if self.rerun
+            && let Some(failures) = skribe_report::recorded_failures(&config.reports.test_failures_file)?
+        {
+            config.filter.match_test = Some(failures);
+        }
+
+        let mut session = Session::start(config, console)?;
+        session.options.fail_fast = self.fail_fast;
+        Ok(session)
+    }
+
+    /// Runs or lists the tests.
+    pub(super) fn finish(
+        &self,
+        session: &Session<'_>,
+        global: &GlobalFlags,
+    ) -> Result<(Results, ExitCode), Error> {
+        if self.report.list {
+            let listing = Listing::of(&session.plan);
+            session.console.print(if global.json { listing.json() } else { listing.text() });
+            return Ok((Results::default(), ExitCode::SUCCESS));
+        }
+        let format = self.report.format(global.json);
+        let results = session.run(format)?;
+        let verdict =
+            if self.allow_failure { ExitCode::SUCCESS } else { session.verdict(&results, !format.is_text()) };
+        Ok((results, verdict))
+    }
+}
+
+impl ReportFlags {
+    fn format(&self, json: bool) -> Format {
+        match (json, self.summary) {
+            _ if self.junit => Format::Junit,
+            (false, false) => Format::Text,
+            (true, false) => Format::Json,
+            (false, true) => Format::TextWithSummary { detailed: self.detailed },
+            (true, true) => Format::JsonSummary { detailed: self.detailed },
+        }
+    }
+}

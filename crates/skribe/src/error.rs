@@ -1,0 +1,26 @@
+use std::{io, path::PathBuf};
+
+/// Why a command could not do its work. A failing test is not one of these.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Config(#[from] skribe_config::ConfigError),
+    #[error(transparent)]
+    Build(#[from] skribe_build::BuildError),
+    #[error(transparent)]
+    Run(#[from] skribe_runner::RunError),
+    #[error(transparent)]
+    Report(#[from] skribe_report::ReportError),
+    #[error("{flag} is not supported: {reason}")]
+    Refused { flag: &'static str, reason: &'static str },
+    #[error("cannot open {}: {cause}", path.display())]
+    Path { path: PathBuf, cause: io::Error },
+    #[error("cannot print the results: {0}")]
+    Output(io::Error),
+    #[error("no test is named `{0}`")]
+    NoSuchTest(String),
+    #[error("Snapshots differ from previous run")]
+    SnapshotsDiffer,
+    #[error("{0}")]
+    TooLarge(String),
+}

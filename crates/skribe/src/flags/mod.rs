@@ -1,0 +1,78 @@
+//! The command line. Flags have Forge's names, and most of them only override a setting.
+
+mod compiler;
+mod evm;
+mod filter;
+mod fork;
+mod project;
+mod refused;
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, ColorChoice, Parser, Subcommand};
+pub(crate) use evm::EvmFlags;
+pub(crate) use filter::FilterFlags;
+pub(crate) use fork::ForkFlags;
+pub(crate) use project::ProjectFlags;
+pub(crate) use refused::RefusedFlags;
+
+use crate::commands::{BuildCommand, RunCommand, SnapshotCommand, TestCommand};
+
+/// Runs a Foundry project's tests.
+#[derive(Parser)]
+#[command(name = "skribe", version, max_term_width = 110)]
+pub(crate) struct Cli {
+    /// Start in this folder
+    #[arg(short = 'C', long, value_name = "PATH")]
+    pub(crate) directory: Option<PathBuf>,
+
+    #[command(subcommand)]
+    pub(crate) command: Command,
+
+    #[command(flatten)]
+    pub(crate) global: GlobalFlags,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the project's tests
+    #[command(visible_alias = "t")]
+    Test(TestCommand),
+    /// Record each test's gas, or compare it with the record
+    #[command(visible_alias = "s")]
+    Snapshot(SnapshotCommand),
+    /// Compile the project
+    #[command(visible_aliases = ["b", "compile"])]
+    Build(BuildCommand),
+    /// Run the project's tests, or the one with a given name
+    Run(RunCommand),
+}
+
+/// The flags of every command.
+#[derive(Args)]
+#[command(next_help_heading = "Display options")]
+pub(crate) struct GlobalFlags {
+    /// Show more: -vv adds logs, -vvv and above add traces
+    #[arg(short, long, global = true, action = ArgAction::Count, conflicts_with = "quiet")]
+    pub(crate) verbosity: u8,
+
+    /// Print nothing but errors
+    #[arg(short, long, global = true, alias = "silent")]
+    pub(crate) quiet: bool,
+
+    /// Print results as JSON
+    #[arg(long, global = true, alias = "format-json", conflicts_with = "quiet")]
+    pub(crate) json: bool,
+
+    /// Print tables as Markdown
+    #[arg(long, global = true, alias = "markdown", conflicts_with = "json")]
+    pub(crate) md: bool,
+
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub(crate) color: ColorChoice,
+
+    /// Number of threads; 0 means one per core
+    #[arg(short = 'j', long, global = true, visible_alias = "jobs", help_heading = None)]
+    pub(crate) threads: Option<usize>,
+}

@@ -1,0 +1,10 @@
+//! Tests that run the binary.
+
+mod bad_input;
+mod building;
+mod json;
+mod project;
+mod selection;
+mod settings;
+mod snapshots;
+mod text;

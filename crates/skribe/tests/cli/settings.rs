@@ -1,0 +1,64 @@
+//! Settings reach the tests, from wherever they were given.
+
+use crate::project::{Project, Run};
+
+fn project() -> Project {
+    Project::new().solidity(
+        "test/A.t.sol",
+        "contract A {
+            event log_named_uint(string, uint256);
+            function testFuzz(uint256) public {}
+            /// forge-config: default.fuzz.runs = 2
+            function testInline(uint256) public {}
+            function testBlock() public {
+                emit log_named_uint('number', block.number);
+                emit log_named_uint('chain', block.chainid);
+                emit log_named_uint('sender', uint160(msg.sender));
+            }
+        }",
+    )
+}
+
+#[test]
+fn each_source_beats_the_one_before() {
+    let project = project().settings("fuzz.runs = 3\n[profile.ci]\nfuzz.runs = 4");
+    project.run("test").prints("testFuzz(uint256) (runs: 3,");
+    project.write(".env", "\u{feff}FOUNDRY_PROFILE=ci  \r\n\r\n");
+    project.run("test").prints("testFuzz(uint256) (runs: 4,");
+    let run = |args| Run::of(project.command(args).env("FOUNDRY_FUZZ_RUNS", "5"));
+    run("test").prints("testFuzz(uint256) (runs: 5,");
+    run("test --fuzz-runs 6").prints("testFuzz(uint256) (runs: 6,").prints("testInline(uint256) (runs: 2,");
+}
+
+#[test]
+fn flags_set_the_chain() {
+    project()
+        .run("test -vv --mt Block --block-number 7 --chain mainnet --sender 0x0000000000000000000000000000000000001000")
+        .exits(0)
+        .prints("number: 7\n  chain: 1\n  sender: 4096\n");
+}
+
+#[test]
+fn the_root_is_found_from_below_or_given() {
+    let project = project();
+    Run::of(project.command("test").current_dir(project.path("test"))).exits(0).prints("test/A.t.sol:A");
+    Run::of(Project::empty().command("test --root").arg(project.path("")).current_dir("/"))
+        .exits(0)
+        .prints("3 tests passed");
+}
+
+#[test]
+fn a_misspelt_key_gets_a_warning() {
+    project()
+        .settings("via_it = true")
+        .run("test")
+        .exits(0)
+        .says("unknown key `via_it` in [profile.default]; did you mean `via_ir`?");
+}
+
+#[test]
+fn a_broken_dotenv_is_named_but_not_quoted() {
+    let run =
+        Project::new().file(".env", "A KEY").run("test").exits(0).says(".env: a line is not NAME=value");
+    assert!(!run.stderr.contains("A KEY"));
+}
