@@ -22,6 +22,6 @@ pub use foundry_compilers::artifacts::EvmVersion;
 pub use inline::InlineConfig;
 pub use load::Loaded;
 pub use settings::*;
-pub use sources::{Overrides, load_dotenv, read_text};
+pub use sources::{Overrides, filled_lines, load_dotenv, read_text};
 pub use values::{Glob, Pattern, Secret, UnsetVariable};
 pub use warning::Warning;

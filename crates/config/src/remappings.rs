@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use crate::{
     ConfigError, PathsConfig, extract,
     settings::anchored,
-    sources::{CONFIG_FILE, Environment, Sources, read_settings},
+    sources::{CONFIG_FILE, Environment, Sources, filled_lines, read_settings},
 };
 
 /// Names too general to be a dependency's, which detection finds all the same.
@@ -127,13 +127,12 @@ impl Project<'_> {
 }
 
 fn parse_lines(origin: &str, text: &str) -> Result<Vec<Remapping>, ConfigError> {
-    let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let parse = |(number, line): (u32, &str)| {
         let place = || format!("{origin}:{number}");
         line.parse::<Remapping>()
             .map_err(|error| ConfigError::Malformed { place: place(), cause: error.to_string() })
     };
-    lines.map(parse).collect()
+    filled_lines(text).map(parse).collect()
 }
 
 /// `kept`, then each of `candidates` that is not ambiguous beside those before it; no name comes twice.

@@ -75,6 +75,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     fs::read_to_string(path).map(|text| text.trim_start_matches('\u{feff}').to_owned())
 }
 
+/// The lines that are not blank, trimmed, each with its number.
+pub fn filled_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}
+
 pub(crate) fn read_settings(path: &Path) -> Result<String, ConfigError> {
     read_text(path).map_err(|cause| ConfigError::Read { path: path.to_owned(), cause })
 }

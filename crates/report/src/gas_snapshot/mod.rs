@@ -8,6 +8,7 @@ use std::{collections::HashMap, fmt, ops::RangeInclusive, path::Path};
 pub use check::Check;
 pub use diff::{Diff, DiffOrder};
 use itertools::Itertools;
+use skribe_config::filled_lines;
 
 use crate::{ReportError, Results, files, results::path_and_name, row::Figures};
 
@@ -45,14 +46,13 @@ impl GasSnapshot {
 
     pub fn read(path: &Path) -> Result<Self, ReportError> {
         let text = files::read(path)?;
-        let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
         let entry = |(number, line): (u32, &str)| {
             Entry::parse(line).ok_or_else(|| ReportError::Malformed {
                 place: format!("{}:{number}", path.display()),
                 cause: format!("expected a line such as `Contract:test() (gas: 1)`, found {line:?}"),
             })
         };
-        Ok(Self { entries: lines.map(entry).try_collect()? })
+        Ok(Self { entries: filled_lines(&text).map(entry).try_collect()? })
     }
 
     pub fn write(&self, path: &Path) -> Result<(), ReportError> {
@@ -82,7 +82,7 @@ impl Entry {
         let figure =
             |name| list.split(',').find_map(|item| item.trim().strip_prefix(name)?.trim().parse().ok());
         let gas = figure("gas:").or_else(|| figure("~:")).or_else(|| figure("calls:").map(|_| 0))?;
-        signature.ends_with(')').then(|| Self {
+        (signature.ends_with(')') && !signature.contains(':')).then(|| Self {
             contract: contract.to_owned(),
             signature: signature.to_owned(),
             figures: figures.to_owned(),

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use alloy_primitives::U256;
-use clap::{Args, builder::BoolishValueParser};
+use clap::{Args, builder::FalseyValueParser};
 use skribe_config::Overrides;
 use skribe_report::{Listing, Results};
 
@@ -24,7 +24,7 @@ pub(crate) struct TestCommand {
     fail_fast: bool,
 
     /// Exit with 0 even if a test fails
-    #[arg(long, env = "FORGE_ALLOW_FAILURE", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "FORGE_ALLOW_FAILURE", value_parser = FalseyValueParser::new())]
     allow_failure: bool,
 
     /// The number of cases for each fuzz test

@@ -74,6 +74,22 @@ fn fuzz_lines_are_the_same_on_any_thread_count() {
 }
 
 #[test]
+fn saved_failures_do_not_count() {
+    let code = "contract A { function testFuzz(uint256 a) public pure { require(a % 251 != 17); } }";
+    let project = Project::new().solidity("test/A.t.sol", code);
+    project.run("test --fuzz-seed 1 --fuzz-runs 20000").exits(1);
+    project.run("test --fuzz-seed 1 --fuzz-runs 1").exits(1);
+    project.run("snapshot --fuzz-seed 1 --fuzz-runs 1").exits(0);
+}
+
+#[test]
+fn a_filter_that_matches_nothing_keeps_the_file() {
+    let project = project().file(".gas-snapshot", UNIT_LINES);
+    project.run("snapshot --mt nothing").exits(0).says("no tests match");
+    assert_eq!(project.read(".gas-snapshot"), UNIT_LINES);
+}
+
+#[test]
 fn when_only_fuzz_lines_differ_the_check_says_so() {
     let project =
         project().file(".gas-snapshot", &format!("A:testFuzz(bytes) (runs: 256, μ: 1, ~: 1)\n{UNIT_LINES}"));

@@ -68,6 +68,7 @@ fn display_flags_leave_the_verdict_alone() {
     assert_eq!(project.run("test -q").exits(1).stdout, "");
     assert!(!project.run("test").exits(1).stdout.contains("Logs:"));
     project.run("test --color always").exits(1).prints("\x1b[32m[PASS]\x1b[0m testOk()");
+    project.run("test --live-logs").exits(1).prints("testOk() (gas: 1962)\nLogs:\n  hello\n");
     project.run("test --show-progress").exits(1).prints("[PASS] testOk()");
     assert!(
         !project.run("test --allow-failure").exits(0).prints("[FAIL: no]").stdout.contains("Failing tests")
