@@ -24,7 +24,7 @@ use crate::{
     plan::{Plan, Planner, language_of},
     select::{Listed, select},
     settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
-    solc::Choice,
+    solc::{self, Choice},
     toolchain::{Toolchain, find_vyper},
     writer::ArtifactWriter,
 };
@@ -145,6 +145,9 @@ impl<'a> Session<'a> {
     /// Every contract of the project. Those not yet compiled cost a quick, ABI-only compiler run.
     fn listing(&mut self) -> Result<&[Listed], BuildError> {
         let inputs = self.all_inputs.clone();
+        if inputs.is_empty() {
+            return Ok(&[]);
+        }
         let (toolchain, plan) = self.plan(&inputs)?;
         let sources = self.graph.digest(inputs.iter().copied());
         let key = digest_of(&(sources, &plan));
@@ -212,6 +215,9 @@ impl<'a> Session<'a> {
         if plan.as_ref().is_none_or(downloads) {
             toolchain.solc_versions = Choice::AnyInstalled.versions(config, graph, &mut index.probes)?;
             plan = planner.plan(inputs, &toolchain);
+        }
+        if toolchain.solc_versions.is_empty() && !has_vyper {
+            return Err(solc::unavailable(config, "solc").into());
         }
         self.index_changed |= index.probes != known_probes;
         Ok((toolchain, plan))

@@ -87,13 +87,14 @@ pub(crate) fn obtain(config: &Config, version: &Version, progress: OnProgress<'_
     match Origin::allowed(config).iter().find_map(|origin| origin.find(version)) {
         Some(installed) => Ok(installed),
         None if may_download(config) => download(config, version, progress),
-        None if config.compiler.offline => Err(SolcError::msg(format!(
-            "solc {version} is not installed, and cannot be downloaded in offline mode"
-        ))),
-        None => Err(SolcError::msg(format!(
-            "solc {version} is not installed, and `solc_source = \"installed\"` forbids a download"
-        ))),
+        None => Err(unavailable(config, &format!("solc {version}"))),
     }
+}
+
+/// Explains that `compiler` is missing where [`may_download`] is false.
+pub(crate) fn unavailable(config: &Config, compiler: &str) -> SolcError {
+    let cause = if config.compiler.offline { "offline mode" } else { "`solc_source = \"installed\"`" };
+    SolcError::msg(format!("{compiler} is not installed, and {cause} forbids a download"))
 }
 
 fn download(config: &Config, version: &Version, progress: OnProgress<'_>) -> Result<Executable> {
