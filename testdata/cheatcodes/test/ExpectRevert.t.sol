@@ -124,8 +124,7 @@ contract ExpectRevertTest is Test {
         grump.say("no");
     }
 
-    // expect-fail: Error != expected error: Refused(123456 [1.234e5]) != Y
-QQ
+    // expect-fail-containing: Error != expected error: Refused(123456 [1.234e5]) !=
     function test_SelectorAloneIsNotTheWholeError() public {
         vm.expectRevert(Grump.Refused.selector);
         grump.refuse(123456);

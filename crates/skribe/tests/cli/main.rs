@@ -7,4 +7,5 @@ mod project;
 mod selection;
 mod settings;
 mod snapshots;
+mod suites;
 mod text;
