@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use alloy_primitives::I256;
 use semver::Version;
 use skribe_cheatcodes_spec::Vm::*;
+use skribe_config::Purpose;
 
 use crate::{Result, Table};
 
@@ -19,8 +20,14 @@ pub(crate) fn register(table: &mut Table) {
         call.array.sort_unstable();
         Ok(call.array)
     });
-    table
-        .pure(|call: isContextCall| Ok(matches!(call.context, ForgeContext::TestGroup | ForgeContext::Test)));
+    table.add(|cx, call: isContextCall| {
+        Ok(matches!(
+            (call.context, cx.config().purpose),
+            (ForgeContext::TestGroup, _)
+                | (ForgeContext::Test, Purpose::Test)
+                | (ForgeContext::Snapshot, Purpose::Snapshot)
+        ))
+    });
     table.pure(|_: getFoundryVersionCall| Ok(format!("{FORGE_VERSION}+{FORGE_BUILD}.skribe")));
     table.pure(|call: foundryVersionAtLeastCall| Ok(compare_with(&call.version)?.is_ge()));
     table.pure(|call: foundryVersionCmpCall| Ok(I256::unchecked_from(compare_with(&call.version)? as i8)));

@@ -46,6 +46,15 @@ pub struct Config {
     /// Worker threads; `None` and 0 mean one per core.
     pub threads: Option<usize>,
     pub skribe: SkribeConfig,
+    /// Set by the command, not by a file.
+    pub purpose: Purpose,
+}
+
+/// What the tests are run for, which they can ask with `vm.isContext`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Test,
+    Snapshot,
 }
 
 impl Config {
@@ -72,6 +81,7 @@ impl Config {
             reports: ReportsConfig::default(),
             threads: None,
             skribe: SkribeConfig::default(),
+            purpose: Purpose::Test,
         }
     }
 

@@ -1,15 +1,11 @@
 use std::{path::PathBuf, process::ExitCode};
 
-use alloy_primitives::{U256, uint};
 use clap::{Args, ValueEnum, value_parser};
-use skribe_config::Overrides;
+use skribe_config::Purpose;
 use skribe_report::{DiffOrder, GasSnapshot};
 
 use super::TestCommand;
 use crate::{console::Console, error::Error, flags::GlobalFlags};
-
-/// The seed of `forge snapshot`. Unit tests that call `vm.random*` draw the same values from it in both tools.
-const SEED: U256 = uint!(0x0100fa69a5f1710a95cdef94889b02845d640b19adf0e357b8d4be7d49ee70e6_U256);
 
 #[derive(Args)]
 pub(crate) struct SnapshotCommand {
@@ -68,10 +64,7 @@ impl SnapshotCommand {
         let recorded =
             compared.map(|path| GasSnapshot::read(path.as_ref().unwrap_or(&self.snap))).transpose()?;
 
-        let mut overrides = Overrides::default();
-        overrides.set_text("fuzz.seed", Some(SEED));
-        let mut session = self.test.start(overrides, global, console)?;
-        session.options.replay_saved_failures = false;
+        let session = self.test.start(Purpose::Snapshot, global, console)?;
         let (results, verdict) = self.test.finish(&session, global)?;
         if verdict != ExitCode::SUCCESS || results.is_empty() {
             return Ok(verdict);

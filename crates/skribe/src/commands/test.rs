@@ -1,8 +1,8 @@
 use std::process::ExitCode;
 
-use alloy_primitives::U256;
+use alloy_primitives::{U256, uint};
 use clap::{Args, builder::FalseyValueParser};
-use skribe_config::Overrides;
+use skribe_config::{Overrides, Purpose};
 use skribe_report::{Listing, Results};
 
 use super::session::{Format, Session};
@@ -11,6 +11,9 @@ use crate::{
     error::Error,
     flags::{EvmFlags, FilterFlags, ForkFlags, GlobalFlags, ProjectFlags},
 };
+
+/// The seed of `forge snapshot`. Unit tests that call `vm.random*` draw the same values from it in both tools.
+const SNAPSHOT_SEED: U256 = uint!(0x0100fa69a5f1710a95cdef94889b02845d640b19adf0e357b8d4be7d49ee70e6_U256);
 
 #[derive(Args)]
 #[command(next_help_heading = "Test options")]
@@ -93,21 +96,23 @@ struct ReportFlags {
 
 impl TestCommand {
     pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
-        let session = self.start(Overrides::default(), global, console)?;
+        let session = self.start(Purpose::Test, global, console)?;
         self.finish(&session, global).map(|(_, verdict)| verdict)
     }
 
-    /// Loads and compiles the project, with the flags laid over `overrides`.
+    /// Loads and compiles the project. A snapshot's figures rest on neither chance nor earlier runs.
     pub(super) fn start<'a>(
         &self,
-        mut overrides: Overrides,
+        purpose: Purpose,
         global: &GlobalFlags,
         console: &'a Console,
     ) -> Result<Session<'a>, Error> {
+        let is_snapshot = purpose == Purpose::Snapshot;
+        let mut overrides = Overrides::default();
         overrides
             .set_some("fuzz.runs", self.fuzz_runs)
             .set_some("fuzz.timeout", self.fuzz_timeout)
-            .set_text("fuzz.seed", self.fuzz_seed)
+            .set_text("fuzz.seed", self.fuzz_seed.or(is_snapshot.then_some(SNAPSHOT_SEED)))
             .set_some("gas_snapshot_check", self.gas_snapshot_check)
             .set_some("gas_snapshot_emit", self.gas_snapshot_emit)
             .switch_on("show_progress", self.report.show_progress)
@@ -116,6 +121,7 @@ impl TestCommand {
         self.evm.apply(&mut overrides);
         self.fork.apply(&mut overrides);
         let mut config = self.project.load(global, overrides, console)?;
+        config.purpose = purpose;
         if self.rerun
             && let Some(failures) = skribe_report::recorded_failures(&config.reports.test_failures_file)?
         {
@@ -124,6 +130,7 @@ impl TestCommand {
 
         let mut session = Session::start(config, console)?;
         session.options.fail_fast = self.fail_fast;
+        session.options.replay_saved_failures = !is_snapshot;
         Ok(session)
     }
 

@@ -115,6 +115,18 @@ fn a_bad_file_or_a_failing_test_changes_nothing() {
     assert_eq!(project.read(".gas-snapshot"), "A:test() (gas: 1)\n<<<<<<< HEAD");
 }
 
+#[test]
+fn a_test_can_tell_that_it_runs_for_a_snapshot() {
+    let code = "interface Vm { function isContext(uint8) external view returns (bool); }
+        contract A {
+            Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+            function test() public view { require(vm.isContext(0) && !vm.isContext(1) && vm.isContext(3)); }
+        }";
+    let project = Project::new().solidity("test/A.t.sol", code);
+    project.run("snapshot").exits(0);
+    project.run("test").exits(1);
+}
+
 fn recording(group: &str) -> Project {
     let code = format!(
         "interface Vm {{ function snapshotValue(string calldata, string calldata, uint256) external; }}
