@@ -1,6 +1,7 @@
 //! Tests that run the binary.
 
 mod bad_input;
+mod build;
 mod building;
 mod json;
 mod project;
