@@ -5,6 +5,7 @@ use crate::{
     state::{Active, Stored},
 };
 use alloy_primitives::{Address, U256};
+use alloy_sol_types::SolCall;
 use rand_chacha::ChaCha20Rng;
 use revm::{context::JournalTr, state::Account};
 use skribe_build::{Build, ContractId};
@@ -50,6 +51,12 @@ impl Cx<'_> {
 
     pub(crate) fn label(&mut self, address: Address, name: impl Into<String>) {
         self.cheats.record.labels.push((address, name.into()));
+    }
+
+    /// Notes the use of a cheatcode that has a newer name, for a warning after the run.
+    pub(crate) fn deprecated<C: SolCall>(&mut self, _: &C, replacement: &'static str) -> &mut Self {
+        self.state_mut().deprecated.insert(C::SIGNATURE, replacement);
+        self
     }
 
     pub(crate) fn chain_id(&self) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use alloy_dyn_abi::{Eip712Types, Resolver, TypedData, eip712_parser::EncodeType};
+use alloy_dyn_abi::{TypedData, eip712_parser::EncodeType};
 use alloy_primitives::{B256, keccak256};
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_config::Config;
@@ -25,7 +25,6 @@ pub(crate) fn register(table: &mut Table) {
     table.pure(|call: eip712HashTypedDataCall| {
         let data: TypedData = serde_json::from_str(&call.jsonData)?;
         type_description::ensure_bounded(&data.resolver)?;
-        ensure_no_tuples(&data.resolver)?;
         Ok(data.eip712_signing_hash()?)
     });
 }
@@ -62,7 +61,6 @@ fn hash_struct(definition: &str, encoded: &[u8]) -> Result<B256> {
     let (resolver, Some(primary)) = type_description::structs(definition)? else {
         bail!("{definition:?} defines no struct")
     };
-    ensure_no_tuples(&resolver)?;
     let ty = resolver
         .resolve(primary)
         .map_err(|cause| error!("Failed to resolve EIP-712 primary type '{primary}': {cause}"))?;
@@ -70,15 +68,4 @@ fn hash_struct(definition: &str, encoded: &[u8]) -> Result<B256> {
         error!("Failed to ABI decode using resolved_sol_type directly for '{primary}': {cause}.")
     })?;
     Ok(resolver.eip712_data_word(&value)?)
-}
-
-fn ensure_no_tuples(resolver: &Resolver) -> Result<()> {
-    for field in Eip712Types::from(resolver).values().flatten() {
-        ensure!(
-            !field.type_name().contains('('),
-            "EIP-712 has no tuples, but field '{}' is one",
-            field.name()
-        );
-    }
-    Ok(())
 }

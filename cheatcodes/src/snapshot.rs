@@ -2,7 +2,6 @@
 
 use crate::{Cx, Result, Table, cheats::failure_is_pending};
 use alloy_primitives::{U256, map::U256Map};
-use alloy_sol_types::SolCall;
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::{Env, Journal, World};
 use std::sync::Arc;
@@ -14,14 +13,13 @@ pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: deleteStateSnapshotCall| Ok(delete(cx, c.snapshotId)));
     table.add(|cx, _: deleteStateSnapshotsCall| delete_all(cx));
 
-    table.add(|cx, c: snapshotCall| Ok(take(deprecated(cx, &c, "snapshotState"))));
-    table.add(|cx, c: revertToCall| Ok(restore(deprecated(cx, &c, "revertToState"), c.snapshotId)));
+    table.add(|cx, c: snapshotCall| Ok(take(cx.deprecated(&c, "snapshotState"))));
+    table.add(|cx, c: revertToCall| Ok(restore(cx.deprecated(&c, "revertToState"), c.snapshotId)));
     table.add(|cx, c: revertToAndDeleteCall| {
-        Ok(restore(deprecated(cx, &c, "revertToStateAndDelete"), c.snapshotId) && delete(cx, c.snapshotId))
+        Ok(restore(cx.deprecated(&c, "revertToStateAndDelete"), c.snapshotId) && delete(cx, c.snapshotId))
     });
-    table
-        .add(|cx, c: deleteSnapshotCall| Ok(delete(deprecated(cx, &c, "deleteStateSnapshot"), c.snapshotId)));
-    table.add(|cx, c: deleteSnapshotsCall| delete_all(deprecated(cx, &c, "deleteStateSnapshots")));
+    table.add(|cx, c: deleteSnapshotCall| Ok(delete(cx.deprecated(&c, "deleteStateSnapshot"), c.snapshotId)));
+    table.add(|cx, c: deleteSnapshotsCall| delete_all(cx.deprecated(&c, "deleteStateSnapshots")));
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,9 +65,4 @@ fn delete(cx: &mut Cx<'_>, id: U256) -> bool {
 fn delete_all(cx: &mut Cx<'_>) -> Result<()> {
     cx.state_mut().snapshots.saved.clear();
     Ok(())
-}
-
-fn deprecated<'a, 'b, C: SolCall>(cx: &'a mut Cx<'b>, _: &C, replacement: &'static str) -> &'a mut Cx<'b> {
-    cx.state_mut().deprecated.insert(C::SIGNATURE, replacement);
-    cx
 }

@@ -33,7 +33,7 @@ pub(crate) fn ensure_shallow(ty: &str, outer_depth: usize) -> Result<usize> {
 pub(crate) fn ensure_bounded(resolver: &Resolver) -> Result<()> {
     let types = Eip712Types::from(resolver);
     let mut walk = Expansion { types: &types, enclosing: Vec::new(), fields: 0 };
-    types.keys().try_for_each(|name| walk.visit(name, 0))
+    types.keys().try_for_each(|name| walk.visit(name, 0, false))
 }
 
 struct Expansion<'a> {
@@ -43,17 +43,21 @@ struct Expansion<'a> {
 }
 
 impl<'a> Expansion<'a> {
-    fn visit(&mut self, name: &'a str, depth: usize) -> Result<()> {
-        // A cycle is left for the resolver to report.
-        let Some(fields) = self.types.get(name).filter(|_| !self.enclosing.contains(&name)) else {
+    fn visit(&mut self, name: &'a str, depth: usize, through_tuple: bool) -> Result<()> {
+        let Some(fields) = self.types.get(name) else { return Ok(()) };
+        if self.enclosing.contains(&name) {
+            // The resolver handles cycles itself, but does not see into tuples.
+            ensure!(!through_tuple, "circular dependency: {name}");
             return Ok(());
-        };
+        }
         self.enclosing.push(name);
         for ty in fields.iter().map(PropertyDef::type_name) {
             self.fields += 1;
             ensure!(self.fields <= MAX_FIELDS, "the type expands to more than {MAX_FIELDS} fields");
             let depth = ensure_shallow(ty, depth)?;
-            ty.split(['(', ')', '[', ',']).try_for_each(|part| self.visit(part.trim(), depth))?;
+            let through_tuple = through_tuple || ty.contains('(');
+            ty.split(['(', ')', '[', ','])
+                .try_for_each(|part| self.visit(part.trim(), depth, through_tuple))?;
         }
         self.enclosing.pop();
         Ok(())

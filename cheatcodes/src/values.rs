@@ -43,9 +43,10 @@ pub(crate) fn parse<T: Typed>(text: &str) -> Result<T> {
 pub(crate) fn parse_secret<T: Typed>(text: &str, alias: impl Display) -> Result<T> {
     let ty = T::dyn_type()?;
     let value = coerce(text, &ty).map_err(|cause| {
-        let cause = text
-            .lines()
-            .fold(cause, |cause, line| cause.replace(&format!("\n{line}\n"), &format!("\n{alias}\n")));
+        // The parser quotes the line that it stopped at.
+        let lines = text.lines().filter(|line| !line.is_empty());
+        let cause =
+            lines.fold(cause, |cause, line| cause.replacen(&format!("{line}\n"), &format!("{alias}\n"), 1));
         error!("failed parsing {alias} as type `{ty}`: {cause}")
     })?;
     T::from_dyn(&value)

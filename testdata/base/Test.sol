@@ -56,6 +56,11 @@ abstract contract Test {
         vm.assertEq(left, right);
     }
 
+    /// Demands that the next cheatcode fails with an error that contains `text`.
+    function expectError(string memory text) internal {
+        vm._expectCheatcodeRevert(bytes(text));
+    }
+
     /// Wraps `value` into `min..=max`.
     function bound(uint256 value, uint256 min, uint256 max) internal pure returns (uint256) {
         return max - min == type(uint256).max ? value : min + value % (max - min + 1);

@@ -31,7 +31,10 @@ pub(super) fn register(table: &mut Table) {
 }
 
 fn register_json(table: &mut Table) {
-    table.pure(|call: keyExistsCall| Json.has(call.json, &call.key));
+    table.add(|cx, call: keyExistsCall| {
+        cx.deprecated(&call, "keyExistsJson");
+        Json.has(call.json, &call.key)
+    });
     table.pure(|call: keyExistsJsonCall| Json.has(call.json, &call.key));
     table.pure(|call: parseJsonKeysCall| Json.keys(call.json, &call.key));
     table.add(|cx, call: parseJson_0Call| Json.inferred(cx, call.json, "$"));

@@ -25,7 +25,7 @@ pub(super) fn register(table: &mut Table) {
 }
 
 /// What is under `path`, in order of name. A directory that the test may not read is named but not entered.
-fn list(config: &Config, path: &str, max_depth: u64, follow_links: bool) -> Result<Vec<DirEntry>> {
+pub(super) fn list(config: &Config, path: &str, max_depth: u64, follow_links: bool) -> Result<Vec<DirEntry>> {
     let sandbox = Sandbox::new(config);
     let mut walk = WalkDir::new(sandbox.target(path.as_ref(), Access::Read)?)
         .min_depth(1)

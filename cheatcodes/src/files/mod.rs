@@ -4,6 +4,8 @@
 
 mod directories;
 mod sandbox;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::{
     collections::BTreeMap,

@@ -43,6 +43,11 @@ pub(super) fn wallet(key: U256) -> Result<Wallet> {
 
 /// Signs a digest on secp256k1, with the nonce of RFC 6979 and a low `s`.
 pub(crate) fn sign(key: U256, digest: B256) -> Result<Signature> {
+    if U256::from_be_bytes(digest.0) >= order::<k256::Secp256k1>() {
+        // Only here do the two libraries choose different nonces, and Forge signs with the slower one.
+        let key = k256::ecdsa::SigningKey::from_slice(&key_bytes::<k256::Secp256k1>(key)?)?;
+        return Ok(key.sign_prehash_recoverable(digest.as_slice())?.into());
+    }
     let signature = SECP256K1.sign_ecdsa_recoverable(Message::from_digest(digest.0), &secret_key(key)?);
     let (recovery, bytes) = signature.serialize_compact();
     Ok(Signature::from_bytes_and_parity(&bytes, i32::from(recovery) & 1 == 1))
@@ -77,8 +82,12 @@ fn p256_key(key: U256) -> Result<p256::ecdsa::SigningKey> {
     Ok(p256::ecdsa::SigningKey::from_slice(&key_bytes::<p256::NistP256>(key)?)?)
 }
 
+fn order<C: Curve>() -> U256 {
+    U256::from_be_slice(&C::ORDER.to_be_byte_array())
+}
+
 fn key_bytes<C: Curve>(key: U256) -> Result<[u8; 32]> {
-    let order = U256::from_be_slice(&C::ORDER.to_be_byte_array());
+    let order = order::<C>();
     ensure!(!key.is_zero(), "private key cannot be 0");
     ensure!(key < order, "private key must be less than the {:?} curve order ({order})", C::default());
     Ok(key.to_be_bytes())

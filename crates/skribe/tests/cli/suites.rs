@@ -25,6 +25,11 @@ fn cheatcodes() {
     check("cheatcodes");
 }
 
+#[test]
+fn limits() {
+    check("limits");
+}
+
 /// A copy of `testdata/<name>` and of the test base, laid out as in the repository.
 pub(crate) fn copy_of(name: &str) -> Project {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");

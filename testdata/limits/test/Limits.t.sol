@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity 0.8.30;
+
+import {Test, vm} from "skribe/Test.sol";
+
+/// Inputs that would exhaust the stack, the memory or the user's patience end in an error.
+contract LimitsTest is Test {
+    function test_hugeResults() public {
+        expectError("the result would be longer than");
+        vm.randomBytes(1 << 40);
+        string memory text = repeat("a", 16);
+        expectError("the result would be longer than");
+        vm.replace(text, "a", text);
+    }
+
+    function test_endlessWork() public {
+        expectError("cannot sleep for more than 3600000 milliseconds");
+        vm.sleep(type(uint256).max);
+        expectError("cannot derive more than 100000 keys at once");
+        vm.rememberKeys("test test test test test test test test test test test junk", "m", type(uint32).max);
+    }
+
+    function test_deepDocuments() public {
+        string memory brackets = repeat("[", 16);
+        expectError("recursion limit exceeded");
+        vm.parseJson(brackets);
+        expectError("failed parsing TOML");
+        vm.parseToml(string.concat("a = ", brackets));
+        string memory dotted = repeat(".a", 16);
+        expectError("failed parsing TOML");
+        vm.parseToml(string.concat("a", dotted, " = 1"));
+        expectError("the path has too many parts");
+        vm.parseJson("{}", dotted);
+        expectError("the path has too many parts");
+        vm.writeJson("1", "deep.json", dotted);
+    }
+
+    function test_deepTypes() public {
+        string memory arrays = repeat("[]", 16);
+        expectError("type description should be a valid Solidity type");
+        vm.parseJsonType("[]", string.concat("bool", arrays));
+        expectError("the type is nested more than 128 deep");
+        vm.eip712HashStruct(string.concat("A(bool", arrays, " a)"), "");
+    }
+
+    function test_hugeTypes() public {
+        string memory doubling = "T40(bool a)";
+        for (uint256 i = 40; i > 0; i--) {
+            string memory next = string.concat("T", vm.toString(i));
+            doubling = string.concat("T", vm.toString(i - 1), "(", next, " a,", next, " b)", doubling);
+        }
+        expectError("the type expands to more than 100000 fields");
+        vm.parseJsonType("{}", doubling);
+        expectError("vm.serializeJsonType: ");
+        vm.serializeJsonType("uint256[4294967296][4294967296][4294967296]", abi.encode(1));
+        expectError("vm.serializeJsonType: ");
+        vm.serializeJsonType("string[4294967296]", abi.encode(32, 1));
+    }
+
+    function test_malformedTypes() public {
+        expectError("vm.eip712HashType: ");
+        vm.eip712HashType("not a name(bool a)");
+        expectError("missing type in type resolution: (bool,bool)");
+        vm.eip712HashStruct("A((bool,bool) pair)", abi.encode(1, 1));
+        expectError("vm.eip712HashTypedData: ");
+        vm.eip712HashTypedData(
+            '{"primaryType":"A","domain":{},"types":{"A":[{"name":"a","type":"(bool,bool)"}]},"message":{"a":[true,true]}}'
+        );
+        expectError("circular dependency");
+        vm.parseJsonType("{}", "A(A[] a)");
+        expectError("circular dependency");
+        vm.parseJsonType("{}", "A((A,bool) a)");
+    }
+
+    function test_pathsThatCannotBeEvaluated() public {
+        expectError("unsupported path");
+        vm.parseJson("[[1]]", "[?(@[0:1] == 1)]");
+    }
+
+    function repeat(string memory text, uint256 doublings) private pure returns (string memory) {
+        return doublings == 0 ? text : repeat(string.concat(text, text), doublings - 1);
+    }
+}
