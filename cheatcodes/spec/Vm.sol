@@ -1406,7 +1406,7 @@ interface Vm {
     /// Whether the test runs under this command or group of commands.
     function isContext(ForgeContext context) external view returns (bool result);
 
-    /// The release of Forge that skribe stands in for, as `<version>+<commit>.<time>.skribe`.
+    /// The release of Forge that skribe stands in for, as `<version>+<commit>.<time>.<profile>`.
     function getFoundryVersion() external view returns (string memory version);
 
     /// Whether that release is `version` or newer.

@@ -12,8 +12,8 @@ use crate::{Result, Table};
 /// The release of Forge that skribe stands in for.
 const FORGE_VERSION: Version = Version::new(1, 7, 1);
 
-/// That release's commit and build time. Tests that parse the version expect them, and a profile after them.
-const FORGE_BUILD: &str = "4072e48705.1778226655";
+/// That release's commit, build time and profile, which tests that parse the version expect.
+const FORGE_BUILD: &str = "4072e48705.1778226655.dist";
 
 pub(crate) fn register(table: &mut Table) {
     table.pure(|mut call: sortCall| {
@@ -28,7 +28,7 @@ pub(crate) fn register(table: &mut Table) {
                 | (ForgeContext::Snapshot, Purpose::Snapshot)
         ))
     });
-    table.pure(|_: getFoundryVersionCall| Ok(format!("{FORGE_VERSION}+{FORGE_BUILD}.skribe")));
+    table.pure(|_: getFoundryVersionCall| Ok(format!("{FORGE_VERSION}+{FORGE_BUILD}")));
     table.pure(|call: foundryVersionAtLeastCall| Ok(compare_with(&call.version)?.is_ge()));
     table.pure(|call: foundryVersionCmpCall| Ok(I256::unchecked_from(compare_with(&call.version)? as i8)));
 }

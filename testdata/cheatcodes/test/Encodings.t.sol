@@ -50,6 +50,10 @@ contract EncodingsTest is Test {
         vm.assertEq(vm.eip712HashStruct(MAIL, abi.encode(Mail(Person(address(5)), "hi"))), mailHash());
     }
 
+    function test_eip712RecursiveType() public pure {
+        vm.assertEq(vm.eip712HashType("Tree(Tree[] children)"), keccak256("Tree(Tree[] children)"));
+    }
+
     function test_eip712Bindings() public {
         string memory path = "fixtures/bindings.txt";
         vm.assertEq(vm.eip712HashType(path, "Mail"), keccak256(bytes(MAIL)));

@@ -66,6 +66,13 @@ contract FilesTest is Test {
         vm.assertEq(vm.readFile(file), 'z = "null"\nlist = [\n    1,\n    2,\n]\n\n[a]\nb = true\n');
     }
 
+    function test_tomlKeepsDates() public {
+        string memory file = fresh("dates");
+        vm.writeFile(file, "day = 2024-02-29");
+        vm.writeToml("1", file, ".a");
+        vm.assertEq(vm.readFile(file), "day = 2024-02-29\na = 1\n");
+    }
+
     function test_permissions() public {
         expectError("vm.readFile: the path foundry.toml is not allowed to be accessed for read operations");
         vm.readFile("scratch/../foundry.toml");

@@ -19,7 +19,7 @@ contract UtilitiesTest is Test {
     }
 
     function test_version() public {
-        vm.assertEq(vm.getFoundryVersion(), "1.7.1+4072e48705.1778226655.skribe");
+        vm.assertEq(vm.getFoundryVersion(), "1.7.1+4072e48705.1778226655.dist");
         vm.assertEq(vm.foundryVersionCmp("1.10.0"), -1);
         vm.assertEq(vm.foundryVersionCmp("1.7.1"), 0);
         vm.assertTrue(vm.foundryVersionAtLeast("1.7.0"));
