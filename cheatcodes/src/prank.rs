@@ -43,7 +43,7 @@ pub(crate) enum Span {
     UntilStopped,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Prank {
     /// The contract whose calls are changed, and the depth that it makes them at.
     setter: Address,
@@ -57,7 +57,7 @@ struct Prank {
 }
 
 /// Pranks by the depth that they are filed under, shallowest first.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pranks(Vec<(usize, Prank)>);
 
 fn start(

@@ -13,7 +13,7 @@ use crate::{
 use alloy_primitives::{Address, Log, U256, map::AddressMap};
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;
-use skribe_evm::World;
+use skribe_evm::{OpcodeSet, World};
 use std::{collections::BTreeMap, sync::Arc};
 
 /// The cheatcode state that one transaction hands to the next, as `setUp` does to each test.
@@ -74,6 +74,18 @@ impl State {
         }
     }
 
+    /// Whether a transaction that uses no stateful cheatcode is sure to go the same way under `other`.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        let is_passive = |active: &Active| {
+            let Active { pranks: _, expectations, metering, recorders: _, random: _ } = active;
+            expectations.is_empty() && metering.watched() == OpcodeSet::NONE
+        };
+        Arc::ptr_eq(&self.stored, &other.stored)
+            && self.active.pranks == other.active.pranks
+            && is_passive(&self.active)
+            && is_passive(&other.active)
+    }
+
     pub(crate) fn stored_mut(&mut self) -> &mut Stored {
         Arc::make_mut(&mut self.stored)
     }
@@ -109,6 +121,8 @@ pub struct Record {
     /// The target of the first call that reverted.
     pub reverter: Option<Address>,
     pub drew_random_values: bool,
+    /// Whether it used a cheatcode that can see or change more than its own arguments.
+    pub used_stateful_cheatcode: bool,
     pub tape: Tape,
     /// The world as the transaction found it, if a cheatcode changed it.
     pub world_before: Option<World>,

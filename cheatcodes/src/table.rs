@@ -24,7 +24,11 @@ impl Table {
         &mut self,
         handler: impl Fn(&mut Cx<'_>, C) -> Result<R> + Send + Sync + 'static,
     ) {
-        self.insert(C::SELECTOR, Box::new(move |cx, arguments| invoke(cx, arguments, &handler)));
+        let stateful = move |cx: &mut Cx<'_>, arguments: &[u8]| {
+            cx.cheats.record.used_stateful_cheatcode = true;
+            invoke(cx, arguments, &handler)
+        };
+        self.insert(C::SELECTOR, Box::new(stateful));
     }
 
     /// Adds a cheatcode whose result depends on its arguments alone.
@@ -32,7 +36,10 @@ impl Table {
         &mut self,
         handler: impl Fn(C) -> Result<R> + Send + Sync + 'static,
     ) {
-        self.add(move |_, call| handler(call));
+        self.insert(
+            C::SELECTOR,
+            Box::new(move |cx, arguments| invoke(cx, arguments, &|_, call| handler(call))),
+        );
     }
 
     /// Adds a cheatcode that returns nothing and decodes only as much of its arguments as it needs.
@@ -47,6 +54,7 @@ impl Table {
         handler: impl Fn(&mut Cx<'_>, C) -> Result<R> + Send + Sync + 'static,
     ) {
         let taped = move |cx: &mut Cx<'_>, arguments: &[u8]| {
+            cx.cheats.record.used_stateful_cheatcode = true;
             let result = cx.cheats.record.tape.replay().unwrap_or_else(|| invoke(cx, arguments, &handler));
             cx.cheats.record.tape.record(&result);
             result

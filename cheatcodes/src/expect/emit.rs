@@ -155,6 +155,10 @@ pub(crate) struct ExpectedEmits {
 }
 
 impl ExpectedEmits {
+    pub(super) fn is_empty(&self) -> bool {
+        self.unmet.is_empty() && self.met.is_empty()
+    }
+
     /// The logs that could end their frame, and so cannot wait until it pauses.
     #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {

@@ -44,6 +44,15 @@ impl Ending<'_> {
 }
 
 impl Expectations {
+    pub(crate) fn is_empty(&self) -> bool {
+        let Self { revert, tolerated_reverts, emits, calls, creates } = self;
+        revert.is_none()
+            && tolerated_reverts.is_none()
+            && emits.is_empty()
+            && calls.is_empty()
+            && creates.is_empty()
+    }
+
     #[inline]
     pub(crate) fn see_call(&mut self, evm: &Evm, call: &CallInputs) {
         if let Some(expected) = &mut self.revert {

@@ -18,7 +18,7 @@ pub(crate) type Instructions = EthInstructions<EthInterpreter, Context>;
 type Revm = revm::context::Evm<Context, (), Instructions, EthPrecompiles, EthFrame>;
 
 /// The surroundings of a transaction, which cheatcodes may change.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Env {
     pub block: BlockEnv,
     pub chain_id: u64,

@@ -1,11 +1,13 @@
 //! Values that are likely to matter to the contracts under test.
 
-use crate::{Constants, Rng, Scalar, constants::around, literals::Literals};
+use crate::{Constants, Rng, Scalar, constants::around, literals::Literals, rng::GOLDEN_RATIO};
 use alloy_primitives::{
     Address, B256, U256,
     map::{AddressSet, HashMap, IndexSet},
 };
 use std::sync::Arc;
+
+const RECENT_BITS: u32 = 10;
 
 /// Values that are known to be of a type.
 pub(crate) type Samples = HashMap<Scalar, IndexSet<U256>>;
@@ -50,6 +52,9 @@ pub struct Dictionary {
     libraries: Arc<[Address]>,
     shared: Arc<Layer>,
     added: Layer,
+    /// Words that were offered before, each at a place that it alone decides. Most words are offered over
+    /// and over, and finding them here is several times faster than looking them up in both layers.
+    recent: Vec<U256>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,8 +73,8 @@ impl Dictionary {
         libraries: &[Address],
         accounts: impl IntoIterator<Item = Account<'a>>,
     ) -> Self {
-        let (shared, added) = Default::default();
-        let mut dictionary = Self { options, constants, libraries: libraries.into(), shared, added };
+        let (shared, added, recent) = Default::default();
+        let mut dictionary = Self { options, constants, libraries: libraries.into(), shared, added, recent };
         dictionary.added.words.insert(U256::ZERO);
         let mut accounts = Vec::from_iter(accounts);
         accounts.sort_unstable_by_key(|account| account.address);
@@ -79,11 +84,23 @@ impl Dictionary {
             account.storage.into_iter().for_each(|(key, value)| dictionary.add_slot(key, value));
         }
         dictionary.shared = Arc::new(std::mem::take(&mut dictionary.added));
+        dictionary.recent = Vec::new();
         dictionary
     }
 
     #[inline]
     pub fn add_word(&mut self, word: U256) {
+        let folded = word.as_limbs().iter().fold(0, |hash: u64, limb| hash.rotate_left(7) ^ limb);
+        let place = (folded.wrapping_mul(GOLDEN_RATIO) >> (64 - RECENT_BITS)) as usize;
+        if self.recent.get(place) != Some(&word) {
+            self.look_up_and_add(word, place);
+        }
+    }
+
+    fn look_up_and_add(&mut self, word: U256, place: usize) {
+        // Zero is in every dictionary, so it can stand for an empty place.
+        self.recent.resize(1 << RECENT_BITS, U256::ZERO);
+        self.recent[place] = word;
         if self.shared.words.len() + self.added.words.len() < self.options.max_values
             && !self.shared.words.contains(&word)
         {
@@ -121,6 +138,7 @@ impl Dictionary {
 
     /// Drops all that was added since [`new`](Self::new), keeping the memory for the next run.
     pub fn forget(&mut self) {
+        self.recent.clear();
         self.added.words.clear();
         self.added.scanned.clear();
         self.added.samples.values_mut().for_each(IndexSet::clear);

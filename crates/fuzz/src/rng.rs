@@ -5,6 +5,9 @@
 
 use alloy_primitives::{Keccak256, U256};
 
+/// 2^64 divided by the golden ratio, whose multiples spread evenly over all 64 bits.
+pub(crate) const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// The seed of one test: the user's seed combined with the test's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seed(u64);
@@ -31,7 +34,7 @@ impl Rng {
 
     #[inline]
     pub fn next_u64(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.0 = self.0.wrapping_add(GOLDEN_RATIO);
         mix(self.0)
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use skribe_runner::{SuiteResult, TestKind, TestResult};
 
-use crate::Results;
+use crate::{Results, invariant};
 
 /// The whole run as one line. From verbosity 2 it has the tests' logs.
 pub fn json(results: &Results, verbosity: u8) -> String {
@@ -50,6 +50,7 @@ fn kind(kind: &TestKind) -> Value {
             "median_gas": spread.median,
             "failed_corpus_replays": 0,
         }}),
+        TestKind::Invariant(figures) => json!({ "Invariant": invariant::json(figures) }),
         TestKind::Table { spread } => json!({ "Table": {
             "runs": spread.runs,
             "mean_gas": spread.mean,

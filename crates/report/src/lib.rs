@@ -5,6 +5,7 @@
 mod contracts;
 mod files;
 mod gas_snapshot;
+mod invariant;
 mod json;
 mod junit;
 mod listing;

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use skribe_runner::{Counterexample, ReportedCall, Status, TestKind, TestResult};
 use yansi::{Color, Paint};
 
-use crate::text::OneLine;
+use crate::{invariant, text::OneLine};
 
 /// Such as `[PASS] testAdd() (gas: 5)`.
 pub(crate) struct Row<'a> {
@@ -44,7 +44,14 @@ impl Display for Verdict<'_> {
             Some(Counterexample::Single(call)) => write!(f, "; counterexample: {}]", Call(call)),
             Some(Counterexample::Sequence(original, calls)) => {
                 writeln!(f, "]\n\t[{heading}] (original: {original}, shrunk: {})", calls.len())?;
-                calls.iter().try_for_each(|call| writeln!(f, "\t\t{}", Call(call)))
+                let show_solidity =
+                    matches!(&test.kind, TestKind::Invariant(figures) if figures.show_solidity);
+                calls.iter().try_for_each(|call| {
+                    match invariant::as_solidity(call).filter(|_| show_solidity) {
+                        Some(statements) => write!(f, "{statements}"),
+                        None => writeln!(f, "\t\t{}", Call(call)),
+                    }
+                })
             }
         }
     }
@@ -86,6 +93,7 @@ impl Figures<'_> {
         match *self.0 {
             TestKind::Unit { gas } => gas,
             TestKind::Fuzz { spread, .. } | TestKind::Table { spread } => spread.median,
+            TestKind::Invariant(_) => 0,
         }
     }
 }
@@ -94,6 +102,7 @@ impl Display for Figures<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.0 {
             TestKind::Unit { gas } => write!(f, "(gas: {gas})"),
+            TestKind::Invariant(figures) => f.write_str(&invariant::figures(figures)),
             TestKind::Fuzz { spread, .. } | TestKind::Table { spread } => {
                 write!(f, "(runs: {}, μ: {}, ~: {})", spread.runs, spread.mean, spread.median)
             }

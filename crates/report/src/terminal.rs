@@ -10,7 +10,7 @@ use skribe_runner::{Status, SuiteResult, TestKind, TestResult};
 use yansi::Paint;
 
 use crate::{
-    Results,
+    Results, TableStyle, invariant,
     results::Tally,
     row::Row,
     text::{LogLines, counted},
@@ -19,6 +19,7 @@ use crate::{
 /// Writes the parts of the text report.
 pub struct Terminal {
     pub verbosity: u8,
+    pub tables: TableStyle,
 }
 
 impl Terminal {
@@ -33,6 +34,11 @@ impl Terminal {
 
     fn test(&self, f: &mut Formatter<'_>, signature: &str, test: &TestResult) -> fmt::Result {
         writeln!(f, "{}", Row { signature, test })?;
+        if let TestKind::Invariant(figures) = &test.kind
+            && let Some(table) = invariant::metrics(figures, self.tables)
+        {
+            writeln!(f, "\n{table}\n")?;
+        }
         let logs = test.decoded_logs();
         if self.verbosity >= 2 && !logs.is_empty() {
             writeln!(f, "Logs:")?;
@@ -80,7 +86,7 @@ impl Terminal {
             )?;
             let command = "`skribe test --rerun`".cyan();
             writeln!(f, "\nTip: Run {command} to retry only the {}", counted(failed, "failed test"))?;
-            let is_seeded = |kind: &TestKind| matches!(kind, TestKind::Fuzz { .. });
+            let is_seeded = |kind: &TestKind| matches!(kind, TestKind::Fuzz { .. } | TestKind::Invariant(_));
             if results.failures().any(|(.., test)| is_seeded(&test.kind)) {
                 writeln!(f, "\nFuzz seed: {:#x} (use {} to reproduce)", seed.cyan(), "`--fuzz-seed`".cyan())?;
             }

@@ -41,6 +41,8 @@ pub(crate) struct Deployment {
     pub address: Address,
     pub checkpoint: Checkpoint,
     pub fixtures: Fixtures,
+    /// The contracts that were created on the way, with their code. Etched ones are not among them.
+    pub created: Vec<(Address, Bytes)>,
     /// The logs and labels so far, which every test's result starts with.
     pub report: TestResult,
 }
@@ -73,8 +75,11 @@ pub(crate) fn deploy(suite: Suite, seed: U256) -> Result<Deployment, Failure> {
     let (config, contract) = (&suite.config, suite.contract());
     let sender = config.evm.sender;
     let address = sender.create(1);
-    let mut deployer =
-        Deployer { executor: Executor::new(&genesis(&suite, seed)?), report: TestResult::default() };
+    let mut deployer = Deployer {
+        executor: Executor::new(&genesis(&suite, seed)?),
+        report: TestResult::default(),
+        created: Vec::new(),
+    };
 
     deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], U256::MAX)?;
     deployer.executor.world_mut().edit(sender, |account| account.nonce = 1)?;
@@ -90,9 +95,9 @@ pub(crate) fn deploy(suite: Suite, seed: U256) -> Result<Deployment, Failure> {
         deployer.executor.env_mut().chain_id = deployer.executor.evm().ctx().cfg.chain_id;
     }
 
-    let Deployer { mut executor, report } = deployer;
+    let Deployer { mut executor, report, created } = deployer;
     let fixtures = read_fixtures(&mut executor, contract, address)?;
-    Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, report })
+    Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, created, report })
 }
 
 fn genesis(suite: &Suite, seed: U256) -> Result<Checkpoint, WorldError> {
@@ -115,6 +120,7 @@ fn genesis(suite: &Suite, seed: U256) -> Result<Checkpoint, WorldError> {
 }
 
 struct Deployer {
+    created: Vec<(Address, Bytes)>,
     executor: Executor,
     report: TestResult,
 }
@@ -149,6 +155,10 @@ impl Deployer {
         };
         self.executor.observe(&mut self.report);
         if verdict == Verdict::Passed {
+            let new = self.executor.evm().journal().state.iter().filter(|(_, account)| account.is_created());
+            self.created.extend(
+                new.filter_map(|(at, account)| Some((*at, account.info.code.as_ref()?.original_bytes()))),
+            );
             self.executor.commit();
             return Ok(());
         }

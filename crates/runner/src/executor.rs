@@ -12,7 +12,7 @@ use std::{cell::RefCell, sync::Arc};
 pub(crate) const DEFAULT_SENDER: Address =
     alloy_primitives::address!("0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38");
 
-const VERBOSITY_OF_LOGS: u8 = 2;
+pub(crate) const VERBOSITY_OF_LOGS: u8 = 2;
 
 thread_local! {
     /// A worker that waits inside one test may run another, so it can need several.
@@ -102,11 +102,24 @@ impl Executor {
 
     /// Runs a transaction on the committed state. What it did can be inspected until the next one.
     pub(crate) fn send(&mut self, message: Message) -> Result<Receipt, EvmError> {
+        let (evm, cheats) = self.begin();
+        evm.send(cheats, message)
+    }
+
+    /// Goes back to the committed state, for a transaction that is sent with hooks around the cheatcodes'.
+    pub(crate) fn begin(&mut self) -> (&mut Evm, &mut Cheats) {
         self.world_mut();
         self.machine.set_env(&self.env);
         self.cheats.state.restore(&self.committed);
         self.cheats.begin();
-        self.machine.send(&mut self.cheats, message)
+        (&mut self.machine, &mut self.cheats)
+    }
+
+    /// Whether later transactions could notice the last one by anything but accounts and their storage.
+    pub(crate) fn changed_surroundings(&self) -> bool {
+        self.cheats.record.world_before.is_some()
+            || self.machine.env() != self.env
+            || !self.cheats.state.acts_like(&self.committed)
     }
 
     /// Keeps what the last transaction did, except to the chain id and the hard fork.

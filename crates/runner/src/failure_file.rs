@@ -40,6 +40,10 @@ impl FailureFile {
         format!("skipped the saved failure in {}: {why}", self.path.display())
     }
 
+    pub(crate) fn replayed(&self) -> String {
+        format!("replayed the saved failure in {}; remove that file to search afresh", self.path.display())
+    }
+
     pub(crate) fn write(&self, failure: &impl Serialize) -> Result<(), String> {
         let write = || -> io::Result<()> {
             fs::create_dir_all(&self.folder)?;

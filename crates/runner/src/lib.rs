@@ -10,6 +10,7 @@ mod event;
 mod executor;
 mod failure_file;
 mod fuzz;
+mod invariant;
 mod result;
 mod schedule;
 mod suite;
@@ -20,6 +21,7 @@ mod verdict;
 
 pub use discovery::{Plan, PlannedSuite, PlannedTest, TestType};
 pub use event::Event;
+pub use invariant::{CallCounts, InvariantFigures};
 pub use result::{GasSpread, Status, SuiteResult, TestKind, TestResult};
 pub use schedule::{Options, RunError};
 pub use skribe_cheatcodes::GasSnapshots;

@@ -1,5 +1,6 @@
 //! What became of a test and of a suite.
 
+use crate::InvariantFigures;
 use alloy_primitives::{Address, Log};
 use skribe_cheatcodes::{GasSnapshots, console};
 use skribe_fuzz::Counterexample;
@@ -72,6 +73,7 @@ pub enum TestKind {
     Table {
         spread: GasSpread,
     },
+    Invariant(InvariantFigures),
 }
 
 impl Default for TestKind {

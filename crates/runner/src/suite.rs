@@ -5,7 +5,7 @@ use crate::{
     deploy::{self, Deployment},
     dictionary::SharedDictionary,
     discovery::Hook,
-    fuzz,
+    fuzz, invariant,
     schedule::Run,
     table,
     test::Test,
@@ -82,8 +82,13 @@ impl Suite<'_> {
         if !removed.is_empty() {
             return removed;
         }
-        let to_run = tests.par_iter().with_max_len(1).filter(|_| !self.run.is_stopped());
-        to_run.filter_map(|test| Some(self.finish(test, self.run_test(test)?))).collect()
+        let (invariants, others): (Vec<_>, Vec<_>) =
+            tests.iter().partition(|test| test.kind == TestType::Invariant);
+        let together =
+            rayon::iter::once(invariants).flat_map_iter(|invariants| invariant::run(self, &invariants));
+        let alone = others.into_par_iter().with_max_len(1).filter(|_| !self.run.is_stopped());
+        let alone = alone.filter_map(|test| Some((test, self.run_test(test)?)));
+        together.chain(alone).map(|(test, result)| self.finish(test, result)).collect()
     }
 
     /// Returns nothing for a test that was cut short because another one failed.
@@ -97,7 +102,7 @@ impl Suite<'_> {
             TestType::Unit => unit::run(&test),
             TestType::Table => table::run(&test),
             TestType::Fuzz => fuzz::run(&test).transpose()?,
-            TestType::Invariant => Ok(TestResult::failed("invariant tests are not built yet")),
+            TestType::Invariant => unreachable!("invariants run together"),
         };
         let mut result = outcome.unwrap_or_else(|error| test.failed(error));
         if result.duration.is_zero() {

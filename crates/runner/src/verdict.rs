@@ -72,3 +72,11 @@ impl Executor {
         result.deprecated_cheatcodes.extend(cheats.state.deprecated_cheatcodes());
     }
 }
+
+/// A reason without the values in it, so that shrinking does not wander to another bug.
+pub(crate) fn gist(reason: &str) -> &str {
+    if reason.starts_with("panic: ") || reason.starts_with("EvmError: ") {
+        return reason;
+    }
+    reason.split(|c: char| matches!(c, ':' | '(' | '-') || c.is_ascii_digit()).next().unwrap_or(reason)
+}

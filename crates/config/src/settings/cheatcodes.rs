@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 use crate::values::Scalar;
 
 /// What cheatcodes may do, and how they judge.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct CheatcodesConfig {
     pub ffi: bool,
@@ -38,7 +38,7 @@ impl Default for CheatcodesConfig {
 }
 
 /// The settings of `forge bind-json`, in whose output the EIP-712 cheatcodes look up type names.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct BindJson {
     pub out: PathBuf,

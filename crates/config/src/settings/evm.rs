@@ -9,7 +9,7 @@ use crate::{
 const DEFAULT_SENDER: Address = address!("0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38");
 
 /// The chain, block and transaction that tests run in.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct EvmConfig {
     pub sender: Address,

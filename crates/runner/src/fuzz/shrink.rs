@@ -4,7 +4,10 @@ use super::{
     Fuzzer,
     case::{Case, Ending},
 };
-use crate::{executor::Executor, verdict::Verdict};
+use crate::{
+    executor::Executor,
+    verdict::{Verdict, gist},
+};
 
 const MAX_ATTEMPTS: usize = 10_000;
 /// Bounds the wait where each attempt is slow, such as one that runs out of gas. Unlike a time limit,
@@ -27,7 +30,8 @@ impl Fuzzer<'_> {
                 return false;
             }
             let ending = Ending::new(&mut executor, case, verdict, &receipt);
-            let is_same_failure = gist(&ending) == gist(&smallest);
+            let is_same_failure =
+                ending.report.reason.as_deref().map(gist) == smallest.report.reason.as_deref().map(gist);
             if is_same_failure {
                 smallest = ending;
             }
@@ -35,13 +39,4 @@ impl Fuzzer<'_> {
         });
         smallest
     }
-}
-
-/// A reason without the values in it, so that shrinking does not wander to another bug.
-fn gist(ending: &Ending) -> Option<&str> {
-    let reason = ending.report.reason.as_deref()?;
-    if reason.starts_with("panic: ") || reason.starts_with("EvmError: ") {
-        return Some(reason);
-    }
-    reason.split(|c: char| matches!(c, ':' | '(' | '-') || c.is_ascii_digit()).next()
 }

@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
             console,
             plan: Plan::new(config.clone(), Arc::new(build)),
             options: Options { seed, fail_fast: false, replay_saved_failures: true },
-            terminal: Terminal { verbosity: config.reports.verbosity },
+            terminal: Terminal { verbosity: config.reports.verbosity, tables: console.tables },
             config,
         })
     }

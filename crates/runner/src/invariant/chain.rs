@@ -1,0 +1,140 @@
+//! The state of one run, and what can be done to it: a step changes it, a question does not.
+
+use super::{
+    fault::{self, Cause, Fault},
+    intercept::{Guide, Interceptor, Overrides},
+    selection::Selection,
+    step::{Delay, Step},
+};
+use crate::{
+    TestResult,
+    discovery::Hook,
+    executor::{Checkpoint, DEFAULT_SENDER, Executor},
+    test::Test,
+    verdict::Verdict,
+};
+use alloy_primitives::{Bytes, Selector, U256};
+use alloy_sol_types::SolCall;
+use skribe_cheatcodes::ASSUME_MARKER;
+use skribe_evm::{Message, Receipt};
+
+alloy_sol_types::sol! {
+    function afterInvariant() external;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Succeeded,
+    /// Holds the time that its cheatcodes let pass, which stays passed.
+    Reverted(Delay),
+    /// `vm.assume` refused it.
+    Discarded,
+}
+
+pub(super) struct Chain<'a> {
+    test: &'a Test<'a>,
+    selection: &'a Selection<'a>,
+    pub executor: Executor,
+    /// Goes up whenever a transaction may find anything changed besides accounts and their storage.
+    pub epoch: u64,
+    pub gas_used: u64,
+    pub drew_random_values: bool,
+    /// While it is set, it collects what every transaction logs.
+    pub report: Option<TestResult>,
+}
+
+impl<'a> Chain<'a> {
+    pub(super) fn new(test: &'a Test<'a>, selection: &'a Selection<'a>, start: &Checkpoint) -> Self {
+        let executor = Executor::new(start);
+        Self { test, selection, executor, epoch: 0, gas_used: 0, drew_random_values: false, report: None }
+    }
+
+    /// Makes a call and keeps its effects. As under Forge, those of a call that reverts include what its
+    /// cheatcodes did to the block and to later calls.
+    pub(super) fn perform(&mut self, step: &Step, guide: &mut impl Guide) -> (Outcome, Result<(), Fault>) {
+        if step.delay != Delay::default() {
+            step.delay.pass(self.executor.env_mut());
+            self.epoch += 1;
+        }
+        let receipt = match self.send_step(step, guide) {
+            Ok(receipt) if receipt.output[..] != *ASSUME_MARKER => receipt,
+            unfinished => return (Outcome::Discarded, unfinished.map(drop)),
+        };
+        let verdict = self.judge_step(&receipt);
+        let outcome = if receipt.status.is_ok() {
+            guide.see_success(step, &self.executor, &receipt);
+            Outcome::Succeeded
+        } else {
+            let after = self.executor.evm().env();
+            Outcome::Reverted(Delay::between(self.executor.env_mut(), &after))
+        };
+        self.account_for(&receipt);
+        self.epoch += u64::from(self.executor.changed_surroundings());
+        self.executor.commit();
+        (outcome, verdict)
+    }
+
+    /// Makes a recorded step again.
+    pub(super) fn replay(&mut self, step: &Step) -> Result<(), Fault> {
+        self.perform(step, &mut step.reentries.iter()).1
+    }
+
+    fn send_step(&mut self, step: &Step, guide: &mut impl Guide) -> Result<Receipt, Fault> {
+        let settings = &self.test.config().invariant;
+        let overrides = settings.call_override.then(|| Overrides::new(self.selection, self.test.address()));
+        self.executor.reseed(U256::from(step.random_seed));
+        self.executor.cheats.collects_logs = true;
+        let (evm, cheats) = self.executor.begin();
+        let message = Message::call(step.sender, step.target, step.calldata.clone());
+        Ok(evm.send(&mut Interceptor { cheats, guide, overrides }, message)?)
+    }
+
+    fn judge_step(&self, receipt: &Receipt) -> Result<(), Fault> {
+        let (executor, settings) = (&self.executor, &self.test.config().invariant);
+        let reverted = !receipt.status.is_ok();
+        // Forge does not read the logs of a successful call that a check follows.
+        let reads_logs = reverted || settings.check_interval != 1;
+        if (reverted && fault::reverted_by_assertion(executor, receipt))
+            || executor.cheats.has_failed_quietly(executor.evm())?
+            || (reads_logs && fault::logged_an_assertion(executor))
+        {
+            Err(Fault::of(Cause::Assertion, executor, receipt))
+        } else if reverted && settings.fail_on_revert {
+            Err(Fault::of(Cause::Revert, executor, receipt))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Calls an invariant and drops its effects. Returns its output if it holds.
+    pub(super) fn ask(&mut self, invariant: Selector) -> Result<Bytes, Fault> {
+        self.call_test_contract(invariant, Cause::Invariant)
+    }
+
+    /// Calls `afterInvariant`, if the suite has one.
+    pub(super) fn finish(&mut self) -> Result<(), Fault> {
+        if Hook::find(self.test.suite.contract, "afterInvariant").exists() {
+            self.call_test_contract(afterInvariantCall::SELECTOR.into(), Cause::AfterInvariant)?;
+        }
+        Ok(())
+    }
+
+    fn call_test_contract(&mut self, selector: Selector, cause: Cause) -> Result<Bytes, Fault> {
+        self.executor.cheats.collects_logs = self.report.is_some();
+        let receipt = self.executor.send(Message::call(DEFAULT_SENDER, self.test.address(), selector))?;
+        let verdict = self.executor.judge(self.test.address(), &receipt)?;
+        self.account_for(&receipt);
+        match verdict {
+            Verdict::Passed => Ok(receipt.output),
+            _ => Err(Fault::of(cause, &self.executor, &receipt)),
+        }
+    }
+
+    fn account_for(&mut self, receipt: &Receipt) {
+        self.gas_used = self.gas_used.saturating_add(receipt.gas_used);
+        self.drew_random_values |= self.executor.cheats.record.drew_random_values;
+        if let Some(report) = &mut self.report {
+            self.executor.observe(report);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Adds up runs in the order of their numbers, whatever order they finish in. So the result is that of
+//! making them one by one, on any number of threads.
+
+use super::{chain::Outcome, explorer::Call, fault::Fault, shrink::Shrunk};
+use crate::{CallCounts, InvariantFigures};
+use alloy_primitives::{I256, map::HashMap};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+/// Counts of calls, by their row in the metrics.
+#[derive(Clone, Default)]
+pub(super) struct Tally<'a>(HashMap<&'a str, CallCounts>);
+
+impl<'a> Tally<'a> {
+    pub(super) fn count(&mut self, call: &Call<'a>) {
+        let counts = self.0.entry(&call.action.metric).or_default();
+        counts.calls += 1;
+        counts.reverts += u64::from(matches!(call.outcome, Outcome::Reverted(_)));
+        counts.discards += u64::from(call.outcome == Outcome::Discarded);
+    }
+
+    fn add(&mut self, other: &Self) {
+        for (metric, more) in &other.0 {
+            let counts = self.0.entry(metric).or_default();
+            counts.calls += more.calls;
+            counts.reverts += more.reverts;
+            counts.discards += more.discards;
+        }
+    }
+}
+
+/// A failure, which all the invariants that it ends have in common.
+pub(super) struct Finding<'a> {
+    pub fault: Fault,
+    pub calls: Vec<Call<'a>>,
+    /// Of its run, up to the failure.
+    pub tally: Tally<'a>,
+    /// Whether that run had made all its calls and checks.
+    pub is_at_end: bool,
+    pub shrunk: OnceLock<Shrunk<'a>>,
+}
+
+/// What runs have shown about one property.
+#[derive(Clone, Default)]
+pub(super) struct Evidence<'a> {
+    pub finding: Option<Arc<Finding<'a>>>,
+    /// The highest score, and the first calls that reached it.
+    pub best: Option<(I256, Vec<Call<'a>>)>,
+}
+
+pub(super) struct RunReport<'a> {
+    /// For each property.
+    pub evidence: Vec<Evidence<'a>>,
+    /// Unset if the run was cut short.
+    pub complete: Option<(Tally<'a>, Vec<Call<'a>>)>,
+    pub busy: Duration,
+}
+
+/// One property's share of the campaign: the runs up to its failure, or all of them.
+#[derive(Clone, Default)]
+pub(super) struct Account<'a> {
+    pub evidence: Evidence<'a>,
+    runs: u64,
+    tally: Tally<'a>,
+}
+
+impl<'a> Account<'a> {
+    fn enter(&mut self, evidence: Evidence<'a>, complete: Option<&Tally<'a>>) {
+        if self.evidence.finding.is_some() {
+            return;
+        }
+        let score = |evidence: &Evidence<'_>| evidence.best.as_ref().map(|(score, _)| *score);
+        if score(&evidence) > score(&self.evidence) {
+            self.evidence.best = evidence.best;
+        }
+        let (tally, is_complete) = match (&evidence.finding, complete) {
+            (Some(finding), _) => (&finding.tally, finding.is_at_end),
+            (None, Some(tally)) => (tally, true),
+            (None, None) => return,
+        };
+        self.tally.add(tally);
+        self.runs += u64::from(is_complete);
+        self.evidence.finding = evidence.finding;
+    }
+
+    /// As in Forge, `runs` and `calls` count complete runs only.
+    pub(super) fn figures(&self, depth: u32, show_metrics: bool) -> InvariantFigures {
+        let rows = self.tally.0.iter().filter(|_| show_metrics);
+        InvariantFigures {
+            runs: self.runs,
+            calls: self.runs * u64::from(depth),
+            reverts: self.tally.0.values().map(|counts| counts.reverts).sum(),
+            metrics: rows.map(|(metric, counts)| ((*metric).to_owned(), *counts)).collect(),
+            ..InvariantFigures::default()
+        }
+    }
+}
+
+pub(super) struct Ledger<'a> {
+    /// For each property.
+    pub accounts: Vec<Account<'a>>,
+    /// The calls of the last complete run.
+    pub last_run: Vec<Call<'a>>,
+    pub busy: Duration,
+    next_run: u64,
+    early: BTreeMap<u64, RunReport<'a>>,
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn new(properties: usize) -> Self {
+        let (last_run, busy, next_run, early) = Default::default();
+        Self { accounts: vec![Account::default(); properties], last_run, busy, next_run, early }
+    }
+
+    pub(super) fn enter(&mut self, run: u64, report: RunReport<'a>) {
+        self.early.insert(run, report);
+        while let Some(RunReport { evidence, complete, busy }) = self.early.remove(&self.next_run) {
+            let (tally, calls) = complete.unzip();
+            for (account, evidence) in self.accounts.iter_mut().zip(evidence) {
+                account.enter(evidence, tally.as_ref());
+            }
+            self.last_run = calls.unwrap_or(std::mem::take(&mut self.last_run));
+            self.busy += busy;
+            self.next_run += 1;
+        }
+    }
+}

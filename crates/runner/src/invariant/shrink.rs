@@ -1,0 +1,227 @@
+//! Finds a short, simple sequence with the same result: fewer calls first, then their arguments,
+//! senders and delays, and all over again while anything is gained.
+
+use super::{
+    chain::{Chain, Outcome},
+    check::Property,
+    explorer::Call,
+    fault::{Cause, Fault},
+    selection::Selection,
+    step::Delay,
+};
+use crate::{executor::Checkpoint, test::Test, verdict::gist};
+use alloy_primitives::{Address, I256, U160, U256};
+use std::mem;
+
+/// Bounds the wait where sequences stay long. Unlike a time limit, it gives the same result everywhere.
+const MAX_GAS: u64 = 50_000_000_000;
+/// Up to this length, every two calls are tried for removal together, as one may undo the other.
+const MAX_CALLS_FOR_PAIRS: usize = 24;
+/// Stand-ins for random senders, which are easy to tell apart.
+const PLAIN_SENDERS: [u32; 3] = [0x10000, 0x20000, 0x30000];
+
+/// What a sequence has to keep doing.
+#[derive(Clone)]
+pub(super) enum Goal {
+    Fail(Fault),
+    Score(I256),
+}
+
+pub(super) struct Shrunk<'a> {
+    pub calls: Vec<Call<'a>>,
+    /// A fault's reason is that of these calls.
+    pub goal: Goal,
+}
+
+pub(super) fn shrink<'a>(
+    test: &'a Test<'a>,
+    selection: &'a Selection<'a>,
+    property: Property,
+    original: Shrunk<'a>,
+) -> Shrunk<'a> {
+    let attempts = test.config().invariant.shrink_run_limit as usize;
+    let (start, best) = (Checkpoint::clone(&test.start), original);
+    let mut shrinker =
+        Shrinker { test, selection, property, best, start, settled: 0, attempts: 1, gas_used: 0 };
+    let last = shrinker.best.calls.len().saturating_sub(1);
+    shrinker.remove(|index, call| index < last && call.outcome != Outcome::Succeeded);
+    shrinker.attempts = attempts;
+    loop {
+        let before: Vec<_> = shrinker.best.calls.iter().map(|call| call.step.clone()).collect();
+        shrinker.remove_calls();
+        shrinker.simplify_arguments();
+        shrinker.simplify_senders();
+        shrinker.shorten_delays();
+        if shrinker.best.calls.iter().map(|call| &call.step).eq(&before) {
+            return shrinker.best;
+        }
+    }
+}
+
+struct Shrinker<'a> {
+    test: &'a Test<'a>,
+    selection: &'a Selection<'a>,
+    property: Property,
+    best: Shrunk<'a>,
+    /// The state after the first `settled` calls, which the candidates at hand have in common.
+    start: Checkpoint,
+    settled: usize,
+    attempts: usize,
+    gas_used: u64,
+}
+
+impl<'a> Shrinker<'a> {
+    fn is_spent(&self) -> bool {
+        self.attempts == 0 || self.gas_used > MAX_GAS
+    }
+
+    /// Adopts the sequence that `edit` makes of the best one, if it meets the goal.
+    fn attempt(&mut self, edit: impl FnOnce(&mut Vec<Call<'a>>)) -> bool {
+        if self.is_spent() {
+            return false;
+        }
+        let mut calls = self.best.calls.clone();
+        edit(&mut calls);
+        // A failure without any call could be neither shown nor saved.
+        if calls.is_empty() && matches!(self.best.goal, Goal::Fail(_)) {
+            return false;
+        }
+        let mut chain = Chain::new(self.test, self.selection, &self.start);
+        let reached = self.replay(&mut chain, &mut calls);
+        self.attempts -= 1;
+        self.gas_used = self.gas_used.saturating_add(chain.gas_used);
+        reached.map(|goal| self.best = Shrunk { calls, goal }).is_some()
+    }
+
+    /// Returns the goal as `calls` reach it, if they do. Those after a failing one are dropped.
+    fn replay(&self, chain: &mut Chain<'_>, calls: &mut Vec<Call<'a>>) -> Option<Goal> {
+        let mut steps = calls.iter().enumerate().skip(self.settled);
+        let early = steps.find_map(|(index, call)| Some((index, chain.replay(&call.step).err()?)));
+        let wanted = match &self.best.goal {
+            Goal::Score(score) => {
+                let is_reached = early.is_none() && self.property.score(chain).ok()? == Some(*score);
+                return is_reached.then_some(Goal::Score(*score));
+            }
+            Goal::Fail(fault) => fault,
+        };
+        let fault = match (early, wanted.cause) {
+            (Some((index, fault)), _) => {
+                calls.truncate(index + 1);
+                fault
+            }
+            (None, Cause::Invariant) => chain.ask(self.property.selector).err()?,
+            (None, Cause::AfterInvariant) => chain.finish().err()?,
+            (None, _) => return None,
+        };
+        (fault.cause == wanted.cause && gist(&fault.reason) == gist(&wanted.reason))
+            .then_some(Goal::Fail(fault))
+    }
+
+    /// Tries the sequence without some calls. The time that they let pass goes to the next one that stays.
+    fn remove(&mut self, is_removed: impl Fn(usize, &Call<'a>) -> bool) -> bool {
+        self.attempt(|calls| {
+            let (mut index, mut waited) = (0, Delay::default());
+            calls.retain_mut(|call| {
+                let stays = !is_removed(index, call);
+                index += 1;
+                call.step.delay += mem::take(&mut waited);
+                if !stays {
+                    waited = call.step.delay;
+                    if let Outcome::Reverted(lapse) = call.outcome {
+                        waited += lapse;
+                    }
+                }
+                stays
+            });
+        })
+    }
+
+    fn remove_calls(&mut self) {
+        loop {
+            let before = self.best.calls.len();
+            self.remove_stretches();
+            if self.best.calls.len() == before && !self.remove_a_pair() {
+                return;
+            }
+        }
+    }
+
+    /// Tries halves, quarters and so on down to single calls.
+    fn remove_stretches(&mut self) {
+        let mut count = self.best.calls.len();
+        while count > 0 {
+            let mut start = 0;
+            while start < self.best.calls.len() {
+                if !self.remove(|index, _| (start..start + count).contains(&index)) {
+                    start += count;
+                }
+            }
+            count /= 2;
+        }
+    }
+
+    fn remove_a_pair(&mut self) -> bool {
+        let len = self.best.calls.len();
+        let mut pairs = (0..len).flat_map(|second| (0..second).map(move |first| [first, second]));
+        len <= MAX_CALLS_FOR_PAIRS && pairs.any(|pair| self.remove(|index, _| pair.contains(&index)))
+    }
+
+    fn simplify_arguments(&mut self) {
+        while let Some(call) = self.best.calls.get(self.settled).filter(|_| !self.is_spent()) {
+            let (index, action, calldata) = (self.settled, call.action, call.step.calldata.clone());
+            // One stubborn call must not use up the attempts of those after it.
+            let share = self.attempts / (self.best.calls.len() - index + 1);
+            action.inputs.shrink(&calldata, share, |simpler| {
+                self.attempt(|calls| calls[index].step.calldata = simpler.clone())
+            });
+            let mut chain = Chain::new(self.test, self.selection, &self.start);
+            if chain.replay(&self.best.calls[index].step).is_err() {
+                break;
+            }
+            (self.start, self.settled) = (chain.executor.checkpoint(), index + 1);
+        }
+        (self.start, self.settled) = (Checkpoint::clone(&self.test.start), 0);
+    }
+
+    /// Moves all the calls of a sender, or else single ones, to a sender earlier in the list.
+    fn simplify_senders(&mut self) {
+        let mut plain = self.selection.senders.clone();
+        if plain.is_empty() {
+            plain.extend(PLAIN_SENDERS.map(|number| Address::from(U160::from(number))));
+            plain.retain(|sender| !self.selection.excluded_senders.contains(sender));
+        }
+        for index in 0..self.best.calls.len() {
+            let Some(current) = self.best.calls.get(index).map(|call| call.step.sender) else { return };
+            for &simpler in plain.iter().take_while(|&&sender| sender != current) {
+                let later = |calls: &mut Vec<Call<'a>>| {
+                    let own = calls[index..].iter_mut().filter(|call| call.step.sender == current);
+                    own.for_each(|call| call.step.sender = simpler);
+                };
+                if self.attempt(later) || self.attempt(|calls| calls[index].step.sender = simpler) {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn shorten_delays(&mut self) {
+        for index in 0..self.best.calls.len() {
+            self.shorten(index, |delay| &mut delay.seconds);
+            self.shorten(index, |delay| &mut delay.blocks);
+        }
+    }
+
+    /// Tries no delay at all, and then bisects.
+    fn shorten(&mut self, index: usize, part: fn(&mut Delay) -> &mut U256) {
+        let mut floor = U256::ZERO;
+        while let Some(current) = self.best.calls.get_mut(index).map(|call| *part(&mut call.step.delay))
+            && floor < current
+            && !self.is_spent()
+        {
+            let shorter = if floor.is_zero() { floor } else { floor + ((current - floor) >> 1) };
+            if !self.attempt(|calls| *part(&mut calls[index].step.delay) = shorter) {
+                floor = shorter + U256::ONE;
+            }
+        }
+    }
+}
