@@ -2,9 +2,7 @@
 
 use crate::{Evm, EvmError, FrameSummary, Hooks, Root, stepping::Stepper};
 use revm::{
-    Inspector,
     handler::{EvmTr, FrameResult, ItemOrResult},
-    inspector::handler::{frame_end, frame_start},
     interpreter::{
         CallOutcome, CreateOutcome, FrameInput, InstructionResult, InterpreterAction, InterpreterResult,
         interpreter_action::FrameInit,
@@ -58,11 +56,7 @@ impl Evm {
         mut init: FrameInit,
     ) -> Result<Option<FrameResult>, EvmError> {
         let traced = self.tracer.as_deref_mut().map(|tracer| {
-            frame_start::<_, revm::interpreter::interpreter::EthInterpreter>(
-                &mut self.revm.ctx,
-                tracer,
-                &mut init.frame_input,
-            );
+            tracer.start_frame(&mut self.revm.ctx, &mut init.frame_input);
             init.frame_input.clone()
         });
         let stand_in = match &mut init.frame_input {
@@ -89,7 +83,7 @@ impl Evm {
             return Ok(Some(result));
         }
         if let Some(tracer) = &mut self.tracer {
-            tracer.initialize_interp(&mut self.revm.frame_stack.get().interpreter, &mut self.revm.ctx);
+            tracer.start_code(&self.revm.frame_stack.get().interpreter);
         }
         Ok(None)
     }
@@ -123,12 +117,7 @@ impl Evm {
         result: &mut FrameResult,
     ) {
         if let (Some(tracer), Some(input)) = (self.tracer.as_deref_mut(), traced) {
-            frame_end::<_, revm::interpreter::interpreter::EthInterpreter>(
-                &mut self.revm.ctx,
-                tracer,
-                input,
-                result,
-            );
+            tracer.end_frame(&mut self.revm.ctx, input, result);
         }
         hooks.frame_end(self, summary, result);
     }

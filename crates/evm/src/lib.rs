@@ -8,6 +8,7 @@ mod hooks;
 mod machine;
 mod nested;
 mod stepping;
+pub mod trace;
 mod transaction;
 mod world;
 

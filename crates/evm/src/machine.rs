@@ -1,6 +1,6 @@
 //! The machine itself: one per worker, reused for every transaction.
 
-use crate::{Context, Journal, World, nested::Workspace};
+use crate::{Context, Journal, World, nested::Workspace, trace::Tracer};
 use revm::{
     context::{BlockEnv, CfgEnv, FrameStack},
     handler::{
@@ -12,7 +12,6 @@ use revm::{
     primitives::hardfork::SpecId,
     state::TransactionId,
 };
-use revm_inspectors::tracing::TracingInspector;
 
 pub(crate) type Instructions = EthInstructions<EthInterpreter, Context>;
 type Revm = revm::context::Evm<Context, (), Instructions, EthPrecompiles, EthFrame>;
@@ -43,7 +42,7 @@ pub struct Evm {
     /// Runs each call of the top frame as a transaction of its own.
     pub isolate: bool,
     /// Records every frame while it is set.
-    pub tracer: Option<Box<TracingInspector>>,
+    pub tracer: Option<Box<Tracer>>,
     pub(crate) in_isolated_transaction: bool,
     pub(crate) spare_workspaces: Vec<Workspace>,
 }

@@ -1,15 +1,11 @@
 //! Running one frame's opcodes.
 
-use crate::{Context, Hooks, OpcodeSet, machine::Instructions};
+use crate::{Context, Hooks, OpcodeSet, machine::Instructions, trace::Tracer};
 use alloy_primitives::Bytes;
-use revm::{
-    Inspector,
-    interpreter::{
-        InstructionResult, Interpreter, InterpreterAction,
-        interpreter_types::{Jumps, LoopControl},
-    },
+use revm::interpreter::{
+    InstructionResult, Interpreter, InterpreterAction,
+    interpreter_types::{Jumps, LoopControl},
 };
-use revm_inspectors::tracing::TracingInspector;
 
 pub(crate) struct Stepper<'a> {
     pub hooks: &'a mut dyn Hooks,
@@ -23,9 +19,9 @@ impl Stepper<'_> {
     pub(crate) fn run(
         &mut self,
         interpreter: &mut Interpreter,
-        tracer: Option<&mut TracingInspector>,
+        tracer: Option<&mut Tracer>,
     ) -> InterpreterAction {
-        let stop = match tracer {
+        let stop = match tracer.filter(|tracer| tracer.follows_opcodes()) {
             Some(tracer) => self.run_traced(interpreter, tracer),
             None => loop {
                 if let Err(stop) = self.step(interpreter) {
@@ -52,46 +48,20 @@ impl Stepper<'_> {
     }
 
     #[inline]
-    fn execute(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+    pub(crate) fn execute(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         interpreter.step(self.instructions.instruction_table(), self.instructions.gas_table(), self.ctx)
     }
 
-    fn announce(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+    pub(crate) fn announce(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         self.hooks.before_opcode(self.ctx, interpreter).map_err(|data| revert(interpreter, data))
     }
 
-    fn deliver_logs(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+    pub(crate) fn deliver_logs(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         let logs = &mut self.ctx.journaled_state.inner.logs;
         if logs.is_empty() {
             return Ok(());
         }
         logs.drain(..).try_for_each(|log| self.hooks.log(log)).map_err(|data| revert(interpreter, data))
-    }
-
-    fn run_traced(
-        &mut self,
-        interpreter: &mut Interpreter,
-        tracer: &mut TracingInspector,
-    ) -> InstructionResult {
-        loop {
-            tracer.step(interpreter, self.ctx);
-            let watched = self.watched.contains(interpreter.bytecode.opcode());
-            let mut outcome = if watched { self.announce(interpreter) } else { Ok(()) };
-            outcome = outcome.and_then(|()| self.execute(interpreter));
-            if let Some(log) = self.ctx.journaled_state.inner.logs.last().cloned() {
-                tracer.log_full(interpreter, self.ctx, log);
-                outcome = outcome.and(self.deliver_logs(interpreter));
-            }
-            if let Err(stop) = outcome
-                && interpreter.bytecode.action.is_none()
-            {
-                interpreter.halt(stop);
-            }
-            tracer.step_end(interpreter, self.ctx);
-            if let Err(stop) = outcome {
-                return stop;
-            }
-        }
     }
 }
 
