@@ -69,6 +69,8 @@ impl<'a> Chain<'a> {
             Outcome::Reverted(Delay::between(self.executor.env_mut(), &after))
         };
         self.account_for(&receipt);
+        // Forge keeps only the journal, so what cheatcodes wrote past it, such as a block hash, is put back.
+        self.executor.world_mut();
         self.epoch += u64::from(self.executor.changed_surroundings());
         self.executor.commit();
         (outcome, verdict)

@@ -3,6 +3,7 @@
 mod bad_input;
 mod build;
 mod building;
+mod invariants;
 mod json;
 mod project;
 mod selection;
