@@ -1,6 +1,6 @@
 //! Balances, nonces, code, storage and their warmth.
 
-use crate::{Cx, Result, Table};
+use crate::{Cx, Result, Table, arbitrary};
 use alloy_primitives::{Address, B256, U256};
 use revm::state::Bytecode;
 use skribe_cheatcodes_spec::Vm::*;
@@ -22,7 +22,7 @@ pub(crate) fn register(table: &mut Table) {
     });
     table.add(|cx, c: loadCall| {
         ensure_ordinary(cx, c.target)?;
-        Ok(B256::from(cx.load(c.target, c.slot.into())?))
+        Ok(B256::from(arbitrary::load(cx, c.target, c.slot.into())?))
     });
     table.add(|cx, c: storeCall| {
         ensure_ordinary(cx, c.target)?;

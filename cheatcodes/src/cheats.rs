@@ -1,19 +1,21 @@
 //! The cheatcodes as the engine sees them: the order in which the families act on each frame.
 
 use crate::{
-    CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Error, FAILURE_SLOT, Record, Result, State, console, expect,
-    mock, table,
+    CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Error, FAILURE_SLOT, Record, Result, State, console, deploy,
+    expect, mock, occasional, table,
 };
 use alloy_primitives::{Address, Bytes, Log, U256, keccak256};
 use alloy_sol_types::{Revert, SolError, SolValue};
 use rand_chacha::ChaCha20Rng;
 use revm::{
     handler::FrameResult,
-    interpreter::{CallInputs, CreateInputs, Gas, InstructionResult, Interpreter, InterpreterResult},
+    interpreter::{
+        CallInputs, CreateInputs, CreateOutcome, Gas, InstructionResult, Interpreter, InterpreterResult,
+    },
 };
 use skribe_build::{Build, Contract};
 use skribe_config::Config;
-use skribe_evm::{Context, Evm, FrameKind, FrameSummary, Hooks, OpcodeSet, WorldError};
+use skribe_evm::{Context, Evm, EvmError, FrameKind, FrameSummary, Hooks, OpcodeSet, WorldError};
 use std::sync::Arc;
 
 /// The test contract that is running, and its project.
@@ -70,7 +72,7 @@ impl Cheats {
 
     fn run_cheatcode(&mut self, evm: &mut Evm, call: &CallInputs) -> Result<Bytes> {
         let memory = evm.ctx().local.clone();
-        let mut cx = Cx { cheats: self, evm, caller: call.caller };
+        let mut cx = Cx { cheats: self, evm, caller: call.caller, gas_limit: call.gas_limit };
         match table::dispatch(&mut cx, &call.input.as_bytes_local(&memory)) {
             Err(Error::Assertion(message)) if !cx.config().cheatcodes.assertions_revert => {
                 cx.cheats.print(&message);
@@ -104,6 +106,9 @@ impl Cheats {
         evm: &mut Evm,
         call: &mut CallInputs,
     ) -> Result<Option<(InstructionResult, Bytes)>> {
+        if let Some(occasional) = &self.state.active.occasional {
+            occasional.switch_hard_fork(evm);
+        }
         match call.target_address {
             CHEATCODE_ADDRESS => {
                 return Ok(Some((InstructionResult::Return, self.run_cheatcode(evm, call)?)));
@@ -117,11 +122,23 @@ impl Cheats {
         self.state.stored.mocks.swap_code(evm, call)?;
         self.state.active.expectations.see_call(evm, call);
         self.state.active.pranks.apply_to_call(evm, call)?;
-        Ok(mock::answer(&mut self.state, evm, call))
+        let answer = mock::answer(&mut self.state, evm, call);
+        if let (Some(occasional), None) = (&mut self.state.active.occasional, &answer) {
+            occasional.start_call(evm, call)?;
+        }
+        Ok(answer)
     }
 
     fn start_create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Result<()> {
-        self.state.active.pranks.apply_to_create(evm, create)
+        let active = &mut self.state.active;
+        if let Some(occasional) = &mut active.occasional {
+            occasional.announce_create(evm, create)?;
+        }
+        active.pranks.apply_to_create(evm, create)?;
+        if let Some(occasional) = &mut active.occasional {
+            occasional.start_create(evm, create)?;
+        }
+        deploy::ensure_needs_no_factory(self, evm, create)
     }
 
     /// Returns whether an expectation replaced the result.
@@ -138,7 +155,12 @@ impl Cheats {
             return active.expectations.settle_revert(&ending, result);
         }
         active.pranks.end_call(evm);
-        if active.expectations.settle_revert(&ending, result) {
+        let settled = active.expectations.settle_revert(&ending, result);
+        if let Some(occasional) = &mut active.occasional {
+            occasional.end_call(evm, target, result, settled);
+            active.occasional.take_if(|occasional| occasional.is_idle());
+        }
+        if settled {
             return true;
         }
         active.metering.last_call = Some(result.gas);
@@ -166,6 +188,18 @@ impl Hooks for Cheats {
         Some(InterpreterResult::new(status, output, Gas::new(create.gas_limit())))
     }
 
+    fn replace_create(
+        &mut self,
+        evm: &mut Evm,
+        create: &CreateInputs,
+    ) -> Result<Option<CreateOutcome>, EvmError> {
+        deploy::through_factory(self, evm, create)
+    }
+
+    fn stays_warm(&self, account: Address) -> bool {
+        self.state.active.occasional.as_ref().is_some_and(|state| state.arbitrary_storage.covers(account))
+    }
+
     fn explain_empty_revert(&mut self, ctx: &Context) -> Option<Bytes> {
         self.record.diagnosis.explain(ctx)
     }
@@ -180,7 +214,11 @@ impl Hooks for Cheats {
             (FrameKind::Create { scheme }, FrameResult::Create(outcome)) => {
                 let active = &mut self.state.active;
                 active.pranks.end_create(evm);
-                active.expectations.end_create(&self.suite, evm, (frame.caller, scheme), outcome);
+                let settled =
+                    active.expectations.end_create(&self.suite, evm, (frame.caller, scheme), outcome);
+                if let Some(occasional) = &mut active.occasional {
+                    occasional.end_create(evm, outcome, settled);
+                }
             }
             _ => unreachable!("a frame ends as it began"),
         }
@@ -204,6 +242,7 @@ impl Hooks for Cheats {
         let active = &self.state.active;
         active.metering.watched()
             | active.recorders.watched()
+            | active.occasional.as_ref().map_or(OpcodeSet::NONE, |occasional| occasional.watched())
             | active.expectations.emits.watched()
             | crate::diagnosis::WATCHED.when(self.explains_reverts)
     }
@@ -214,6 +253,9 @@ impl Hooks for Cheats {
         active.recorders.before_opcode(interpreter);
         if self.explains_reverts {
             self.record.diagnosis.before_opcode(ctx, interpreter);
+        }
+        if self.state.active.occasional.is_some() {
+            occasional::before_opcode(self, ctx, interpreter).map_err(Error::into_revert_data)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use crate::{
     Cheats, Result,
     state::{Active, Stored},
 };
-use alloy_primitives::{Address, U256};
+use alloy_primitives::{Address, Bytes, U256};
 use alloy_sol_types::SolCall;
 use rand_chacha::ChaCha20Rng;
 use revm::{context::JournalTr, state::Account};
@@ -17,6 +17,8 @@ pub(crate) struct Cx<'a> {
     pub evm: &'a mut Evm,
     /// The contract that called the cheatcode.
     pub caller: Address,
+    /// The gas that it sent along.
+    pub gas_limit: u64,
 }
 
 impl Cx<'_> {
@@ -57,6 +59,18 @@ impl Cx<'_> {
     pub(crate) fn deprecated<C: SolCall>(&mut self, _: &C, replacement: &'static str) -> &mut Self {
         self.state_mut().deprecated.insert(C::SIGNATURE, replacement);
         self
+    }
+
+    pub(crate) fn label_of(&self, address: Address) -> Option<&String> {
+        let recent = self.cheats.record.labels.iter().rev().find(|(labelled, _)| *labelled == address);
+        recent.map(|(_, label)| label).or_else(|| self.state().labels.get(&address))
+    }
+
+    /// Acts outside the EVM, unless the transaction is being run again: see [`crate::Tape`].
+    pub(crate) fn once(&mut self, act: impl FnOnce(&mut Self) -> Result<Bytes>) -> Result<Bytes> {
+        let result = self.cheats.record.tape.replay().unwrap_or_else(|| act(self));
+        self.cheats.record.tape.record(&result);
+        result
     }
 
     pub(crate) fn chain_id(&self) -> u64 {

@@ -19,9 +19,7 @@ pub(crate) fn register(table: &mut Table) {
         Ok(())
     });
     table.add(|cx, getLabelCall { account }| {
-        let recent = cx.cheats.record.labels.iter().rev().find(|(labelled, _)| *labelled == account);
-        let label = recent.map(|(_, label)| label).or_else(|| cx.state().labels.get(&account));
-        Ok(label.cloned().unwrap_or_else(|| format!("unlabeled:{account}")))
+        Ok(cx.label_of(account).cloned().unwrap_or_else(|| format!("unlabeled:{account}")))
     });
 
     table.pure(|c: breakpoint_0Call| check_breakpoint(&c.char));

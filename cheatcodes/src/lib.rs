@@ -7,14 +7,19 @@
 mod error;
 
 mod account;
+mod allocs;
+mod arbitrary;
 mod artifacts;
 mod assertions;
 mod block;
+mod broadcast;
 mod broadcast_logs;
 mod cheats;
 pub mod console;
 mod context;
 mod control;
+mod delegation;
+mod deploy;
 mod diagnosis;
 mod documents;
 mod eip712;
@@ -23,24 +28,32 @@ mod env;
 mod expect;
 mod files;
 mod gas;
+mod hard_fork;
 mod host;
 mod keys;
+mod mapping;
 mod mock;
+mod occasional;
+mod operands;
 mod prank;
 mod random;
 pub mod reason;
 mod record;
+mod safe_memory;
 mod snapshot;
 mod state;
+mod state_diff;
 mod strings;
 mod table;
 mod tape;
+mod transaction;
 mod type_description;
 mod utilities;
 mod values;
 
 pub use cheats::{Cheats, Suite};
 pub use gas::GasSnapshots;
+pub use hard_fork::hard_fork_of;
 pub use state::{Record, State};
 pub use tape::Tape;
 
@@ -62,11 +75,16 @@ pub const FAILURE_SLOT: U256 = uint!(0x6661696c656400000000000000000000000000000
 
 const FAMILIES: &[fn(&mut Table)] = &[
     account::register,
+    allocs::register,
+    arbitrary::register,
     artifacts::register,
     assertions::register,
     block::register,
+    broadcast::register,
     broadcast_logs::register,
     control::register,
+    delegation::register,
+    deploy::register,
     documents::register,
     eip712::register,
     encoding::register,
@@ -74,13 +92,18 @@ const FAMILIES: &[fn(&mut Table)] = &[
     expect::register,
     files::register,
     gas::register,
+    hard_fork::register,
     host::register,
     keys::register,
+    mapping::register,
     mock::register,
     prank::register,
     random::register,
     record::register,
+    safe_memory::register,
     snapshot::register,
+    state_diff::register,
     strings::register,
+    transaction::register,
     utilities::register,
 ];

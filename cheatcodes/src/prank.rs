@@ -1,6 +1,6 @@
 //! Calls in another account's name.
 
-use crate::{Cx, Result, Table, context::account_mut};
+use crate::{Cx, Result, Table, broadcast, context::account_mut};
 use alloy_primitives::Address;
 use revm::interpreter::{CallInputs, CallScheme, CreateInputs};
 use skribe_cheatcodes_spec::Vm::*;
@@ -26,13 +26,21 @@ pub(crate) fn register(table: &mut Table) {
     });
     table.add(|cx, _: readCallersCall| {
         let (depth, origin) = (cx.evm.depth(), cx.evm.ctx().tx.caller);
-        Ok(match cx.active().pranks.in_force(depth) {
-            Some(prank) => {
+        Ok(match (cx.active().pranks.in_force(depth), broadcast::current(cx)) {
+            (Some(prank), _) => {
                 let mode =
                     if prank.span == NextCall { CallerMode::Prank } else { CallerMode::RecurrentPrank };
                 (mode, prank.sender, prank.origin.unwrap_or(origin))
             }
-            None => (CallerMode::None, origin, origin),
+            (None, Some(broadcast)) => {
+                let mode = if broadcast.span == NextCall {
+                    CallerMode::Broadcast
+                } else {
+                    CallerMode::RecurrentBroadcast
+                };
+                (mode, broadcast.signer, broadcast.signer)
+            }
+            (None, None) => (CallerMode::None, origin, origin),
         })
     });
 }
@@ -70,8 +78,7 @@ fn start(
     let has_code = !cx.account_mut(sender)?.info.is_empty_code_hash();
     ensure!(has_code || !delegate, "cannot `prank` delegate call from an EOA");
     let (setter, depth, origin_before) = (cx.caller, cx.evm.depth(), cx.evm.ctx().tx.caller);
-    let pranks = &mut cx.active().pranks;
-    if let Some(current) = pranks.in_force(depth) {
+    if let Some(current) = cx.active().pranks.in_force(depth) {
         ensure!(current.applied, "cannot overwrite a prank until it is applied at least once");
         ensure!(
             current.span == span,
@@ -79,6 +86,11 @@ fn start(
              use vm.startPrank to override the current prank"
         );
     }
+    ensure!(
+        broadcast::current(cx).is_none(),
+        "cannot `prank` for a broadcasted transaction; \
+         pass the desired `tx.origin` into the `broadcast` cheatcode call"
+    );
     let prank = Prank {
         setter,
         depth,
@@ -89,7 +101,7 @@ fn start(
         covers_delegate_calls: delegate,
         applied: false,
     };
-    pranks.file(depth, prank);
+    cx.active().pranks.file(depth, prank);
     Ok(())
 }
 
@@ -97,6 +109,11 @@ impl Pranks {
     #[inline]
     fn in_force(&self, depth: usize) -> Option<Prank> {
         self.0.iter().rev().find(|(filed, _)| *filed <= depth).map(|(_, prank)| *prank)
+    }
+
+    /// The sender of the prank in force at `depth`, and the depth that it was set at.
+    pub(crate) fn sender_and_depth(&self, depth: usize) -> Option<(Address, usize)> {
+        self.in_force(depth).map(|prank| (prank.sender, prank.depth))
     }
 
     fn file(&mut self, depth: usize, prank: Prank) {

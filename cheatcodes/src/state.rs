@@ -6,6 +6,7 @@ use crate::{
     expect::Expectations,
     gas::{GasSnapshots, Metering},
     mock::Mocks,
+    occasional::Occasional,
     prank::Pranks,
     record::Recorders,
     snapshot::StateSnapshots,
@@ -31,6 +32,7 @@ pub(crate) struct Active {
     pub metering: Metering,
     pub recorders: Recorders,
     pub random: Random,
+    pub occasional: Option<Box<Occasional>>,
 }
 
 /// The part that is shared until a transaction writes to it.
@@ -77,8 +79,8 @@ impl State {
     /// Whether a transaction that uses no stateful cheatcode is sure to go the same way under `other`.
     pub fn acts_like(&self, other: &Self) -> bool {
         let is_passive = |active: &Active| {
-            let Active { pranks: _, expectations, metering, recorders: _, random: _ } = active;
-            expectations.is_empty() && metering.watched() == OpcodeSet::NONE
+            let Active { pranks: _, expectations, metering, recorders: _, random: _, occasional } = active;
+            expectations.is_empty() && occasional.is_none() && metering.watched() == OpcodeSet::NONE
         };
         Arc::ptr_eq(&self.stored, &other.stored)
             && self.active.pranks == other.active.pranks

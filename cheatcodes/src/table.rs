@@ -55,9 +55,7 @@ impl Table {
     ) {
         let taped = move |cx: &mut Cx<'_>, arguments: &[u8]| {
             cx.cheats.record.used_stateful_cheatcode = true;
-            let result = cx.cheats.record.tape.replay().unwrap_or_else(|| invoke(cx, arguments, &handler));
-            cx.cheats.record.tape.record(&result);
-            result
+            cx.once(|cx| invoke(cx, arguments, &handler))
         };
         self.insert(C::SELECTOR, Box::new(taped));
     }

@@ -111,24 +111,28 @@ impl Expectations {
         fail_on(verdict, result)
     }
 
+    /// Returns whether `expectRevert` replaced the result.
     pub(crate) fn end_create(
         &mut self,
         suite: &Suite,
         evm: &Evm,
         (creator, scheme): (Address, CreateScheme),
         outcome: &mut CreateOutcome,
-    ) {
+    ) -> bool {
         if let Some(expected) =
             self.revert.take_if(|expected| expected.is_due_after_create(evm.depth(), outcome))
         {
             self.settle(expected, suite, &mut outcome.result, Bytes::new());
             outcome.address = Some(PLACEHOLDER_ADDRESS);
-        } else if let Some(created) = outcome.address.and_then(|address| evm.journal().state.get(&address))
+            return true;
+        }
+        if let Some(created) = outcome.address.and_then(|address| evm.journal().state.get(&address))
             && let Some(index) =
                 self.creates.iter().position(|expected| expected.is_met(creator, scheme, created))
         {
             self.creates.swap_remove(index);
         }
+        false
     }
 }
 

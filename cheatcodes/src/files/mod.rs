@@ -109,7 +109,8 @@ fn open_locked(path: &Path, options: &fs::OpenOptions) -> Result<File> {
     Ok(file)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+/// Reads a file whatever `fs_permissions` says.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     read_all(&open_shared(path)?, path)
 }
 
@@ -147,8 +148,19 @@ fn read_line(cx: &mut Cx, path: &str) -> Result<String> {
 
 /// Creates or replaces a file that the test may write.
 pub(crate) fn write(config: &Config, path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
-    let path = writable(config, path)?;
-    overwrite(&open_locked(&path, File::options().write(true).create(true).truncate(false))?, &path, contents)
+    replace(&writable(config, path)?, contents)
+}
+
+/// Like [`write`], but inside the project it needs no permission.
+pub(crate) fn write_in_project(config: &Config, path: &Path, contents: &[u8]) -> Result<()> {
+    let sandbox = Sandbox::new(config);
+    let real = sandbox.target_in_project(path)?;
+    sandbox.ensure_replaceable(&real)?;
+    replace(&real, contents)
+}
+
+fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    overwrite(&open_locked(path, File::options().write(true).create(true).truncate(false))?, path, contents)
 }
 
 /// Rewrites a text file, which is empty if it is new, without letting another test in between.

@@ -43,6 +43,12 @@ impl<'a> Sandbox<'a> {
         self.admit(real_path(&self.root.join(path))?, path, access)
     }
 
+    /// Where `path` leads, if that is inside the project or the test may write there.
+    pub(super) fn target_in_project(&self, path: &Path) -> Result<PathBuf> {
+        let real = real_path(&self.root.join(path))?;
+        if real.starts_with(real_path(self.root)?) { Ok(real) } else { self.admit(real, path, Access::Write) }
+    }
+
     /// Like [`Self::target`], but a link at the end of `path` stands for itself.
     pub(super) fn entry(&self, path: &Path, access: Access) -> Result<PathBuf> {
         let full = self.root.join(path);

@@ -25,6 +25,11 @@ impl Wallets {
         Ok(address)
     }
 
+    /// The address of the one wallet, if there is exactly one.
+    pub(crate) fn only(&self) -> Option<Address> {
+        self.0.keys().next().copied().filter(|_| self.0.len() == 1)
+    }
+
     /// Signs as `signer`, or else as the only wallet there is.
     fn sign(&self, signer: Option<Address>, digest: B256) -> Result<Signature> {
         let Some((_, first)) = self.0.first() else { bail!("no wallets available") };

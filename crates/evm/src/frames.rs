@@ -55,6 +55,11 @@ impl Evm {
         hooks: &mut dyn Hooks,
         mut init: FrameInit,
     ) -> Result<Option<FrameResult>, EvmError> {
+        if let FrameInput::Create(create) = &init.frame_input
+            && let Some(outcome) = hooks.replace_create(self, create)?
+        {
+            return Ok(Some(FrameResult::Create(outcome)));
+        }
         let traced = self.tracer.as_deref_mut().map(|tracer| {
             tracer.start_frame(&mut self.revm.ctx, &mut init.frame_input);
             init.frame_input.clone()

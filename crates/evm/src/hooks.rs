@@ -1,10 +1,12 @@
 //! The points at which the engine lets its user watch and steer execution.
 
-use crate::{Context, Evm};
+use crate::{Context, Evm, EvmError};
 use alloy_primitives::{Address, Bytes, Log};
 use revm::{
     handler::FrameResult,
-    interpreter::{CallInputs, CreateInputs, CreateScheme, FrameInput, Interpreter, InterpreterResult},
+    interpreter::{
+        CallInputs, CreateInputs, CreateOutcome, CreateScheme, FrameInput, Interpreter, InterpreterResult,
+    },
 };
 
 /// Watches and steers a transaction. Opcodes cost nothing unless [`Hooks::watched`] names them.
@@ -14,6 +16,17 @@ pub trait Hooks {
 
     /// A create is about to start. A returned result stands in for it.
     fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult>;
+
+    /// Comes before [`Hooks::create`]. With a returned outcome, the create never starts and leaves no
+    /// trace but that of the frames that this ran in its place.
+    fn replace_create(
+        &mut self,
+        evm: &mut Evm,
+        create: &CreateInputs,
+    ) -> Result<Option<CreateOutcome>, EvmError>;
+
+    /// Whether an account and its slots keep their warmth over an isolated static call.
+    fn stays_warm(&self, account: Address) -> bool;
 
     /// A frame's own code reverted without data. Returned data replaces it, in traces too.
     fn explain_empty_revert(&mut self, ctx: &Context) -> Option<Bytes>;

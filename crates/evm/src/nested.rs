@@ -13,7 +13,7 @@ use revm::{
         CallScheme, CreateScheme, FrameInput, Gas, InstructionResult, InterpreterResult, SharedMemory,
         interpreter_action::FrameInit,
     },
-    state::{AccountStatus, EvmState},
+    state::{Account, AccountStatus, EvmState},
 };
 use std::mem;
 
@@ -73,7 +73,7 @@ impl Evm {
         origin: Address,
     ) -> Result<Receipt, EvmError> {
         let mut state = self.journal().state.clone();
-        cool(&mut state, self.journal());
+        cool(state.iter_mut(), self.journal());
         for slot in state.values_mut().flat_map(|account| account.storage.values_mut()) {
             slot.original_value = slot.present_value;
         }
@@ -111,7 +111,7 @@ impl Evm {
             ),
             FrameInput::Call(call) if call.scheme == CallScheme::StaticCall => {
                 let mut state = mem::take(&mut self.journal_mut().state);
-                cool(&mut state, self.journal());
+                cool(state.iter_mut().filter(|(address, _)| !hooks.stays_warm(**address)), self.journal());
                 self.journal_mut().state = state;
                 return Ok(None);
             }
@@ -163,8 +163,8 @@ impl Evm {
 }
 
 /// Makes everything cold that a new transaction would find cold.
-fn cool(state: &mut EvmState, journal: &Journal) {
-    for (address, account) in state {
+fn cool<'a>(accounts: impl Iterator<Item = (&'a Address, &'a mut Account)>, journal: &Journal) {
+    for (address, account) in accounts {
         if journal.warm_addresses.is_cold(address) {
             account.mark_cold();
         }

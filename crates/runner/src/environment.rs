@@ -2,7 +2,7 @@
 
 use alloy_primitives::U256;
 use revm::{context::BlockEnv, primitives::hardfork::SpecId};
-use skribe_config::{Config, EvmVersion};
+use skribe_config::Config;
 use skribe_evm::{Env, Limits};
 
 const DEFAULT_CHAIN_ID: u64 = 31337;
@@ -35,20 +35,5 @@ pub(crate) fn limits(config: &Config) -> Limits {
 }
 
 pub(crate) fn spec(config: &Config) -> SpecId {
-    match config.execution_version() {
-        EvmVersion::Homestead => SpecId::HOMESTEAD,
-        EvmVersion::TangerineWhistle => SpecId::TANGERINE,
-        EvmVersion::SpuriousDragon => SpecId::SPURIOUS_DRAGON,
-        EvmVersion::Byzantium => SpecId::BYZANTIUM,
-        EvmVersion::Constantinople | EvmVersion::Petersburg => SpecId::PETERSBURG,
-        EvmVersion::Istanbul => SpecId::ISTANBUL,
-        EvmVersion::Berlin => SpecId::BERLIN,
-        EvmVersion::London => SpecId::LONDON,
-        EvmVersion::Paris => SpecId::MERGE,
-        EvmVersion::Shanghai => SpecId::SHANGHAI,
-        EvmVersion::Cancun => SpecId::CANCUN,
-        EvmVersion::Prague => SpecId::PRAGUE,
-        EvmVersion::Osaka => SpecId::OSAKA,
-        EvmVersion::Amsterdam => SpecId::AMSTERDAM,
-    }
+    skribe_cheatcodes::hard_fork_of(config.execution_version())
 }

@@ -10,11 +10,12 @@ use revm::{
     context::JournalTr,
     handler::{EvmTr, FrameResult},
     interpreter::{
-        CallInput, CallInputs, CallScheme, CallValue, CreateInputs, Interpreter, InterpreterResult,
+        CallInput, CallInputs, CallScheme, CallValue, CreateInputs, CreateOutcome, Interpreter,
+        InterpreterResult,
     },
 };
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, Cheats};
-use skribe_evm::{Context, Evm, FrameSummary, Hooks, OpcodeSet, Receipt};
+use skribe_evm::{Context, Evm, EvmError, FrameSummary, Hooks, OpcodeSet, Receipt};
 
 /// The gas that `transfer` and `send` pass on.
 const STIPEND: u64 = 2300;
@@ -102,6 +103,18 @@ impl<G: Guide> Hooks for Interceptor<'_, G> {
 
     fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult> {
         self.cheats.create(evm, create)
+    }
+
+    fn replace_create(
+        &mut self,
+        evm: &mut Evm,
+        create: &CreateInputs,
+    ) -> Result<Option<CreateOutcome>, EvmError> {
+        self.cheats.replace_create(evm, create)
+    }
+
+    fn stays_warm(&self, account: Address) -> bool {
+        self.cheats.stays_warm(account)
     }
 
     fn explain_empty_revert(&mut self, ctx: &Context) -> Option<Bytes> {
