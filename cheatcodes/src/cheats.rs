@@ -15,7 +15,7 @@ use revm::{
 };
 use skribe_build::{Build, Contract};
 use skribe_config::Config;
-use skribe_evm::{Context, Evm, EvmError, FrameKind, FrameSummary, Hooks, OpcodeSet, WorldError};
+use skribe_evm::{Context, Evm, EvmError, FrameKind, FrameSummary, Hooks, Journal, OpcodeSet, WorldError};
 use std::sync::Arc;
 
 /// The test contract that is running, and its project.
@@ -61,7 +61,7 @@ impl Cheats {
     /// Whether an assertion has failed without reverting, in the last transaction or before it.
     pub fn has_failed_quietly(&self, evm: &Evm) -> Result<bool, WorldError> {
         Ok(self.state.stored.snapshots.hid_a_failure
-            || failure_is_pending(evm)
+            || failure_is_pending(evm.journal())
             || !evm.world().slot(CHEATCODE_ADDRESS, FAILURE_SLOT)?.is_zero())
     }
 
@@ -205,6 +205,7 @@ impl Hooks for Cheats {
     }
 
     fn frame_end(&mut self, evm: &mut Evm, frame: &FrameSummary, result: &mut FrameResult) {
+        self.record.debug_steps.end_frame(evm.depth(), result.instruction_result());
         match (frame.kind, &mut *result) {
             (FrameKind::Call { target, is_static }, FrameResult::Call(outcome)) => {
                 if !self.end_call(evm, target, is_static, &mut outcome.result) && outcome.result.is_revert() {
@@ -244,12 +245,14 @@ impl Hooks for Cheats {
             | active.recorders.watched()
             | active.occasional.as_ref().map_or(OpcodeSet::NONE, |occasional| occasional.watched())
             | active.expectations.emits.watched()
+            | self.record.debug_steps.watched()
             | crate::diagnosis::WATCHED.when(self.explains_reverts)
     }
 
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {
         let active = &mut self.state.active;
         active.metering.before_opcode(ctx.journaled_state.depth, &mut interpreter.gas);
+        self.record.debug_steps.before_opcode(ctx.journaled_state.depth, interpreter);
         active.recorders.before_opcode(interpreter);
         if self.explains_reverts {
             self.record.diagnosis.before_opcode(ctx, interpreter);
@@ -266,8 +269,7 @@ fn reverted(error: Error) -> (InstructionResult, Bytes) {
 }
 
 /// Whether the running transaction has set the failure slot.
-pub(crate) fn failure_is_pending(evm: &Evm) -> bool {
-    let slot =
-        evm.journal().state.get(&CHEATCODE_ADDRESS).and_then(|account| account.storage.get(&FAILURE_SLOT));
+pub fn failure_is_pending(journal: &Journal) -> bool {
+    let slot = journal.state.get(&CHEATCODE_ADDRESS).and_then(|account| account.storage.get(&FAILURE_SLOT));
     slot.is_some_and(|slot| !slot.present_value.is_zero())
 }

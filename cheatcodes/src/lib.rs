@@ -46,12 +46,14 @@ mod state_diff;
 mod strings;
 mod table;
 mod tape;
+mod tracing;
 mod transaction;
 mod type_description;
 mod utilities;
 mod values;
 
-pub use cheats::{Cheats, Suite};
+pub use cheats::{Cheats, Suite, failure_is_pending};
+pub use expect::UnmetEmit;
 pub use gas::GasSnapshots;
 pub use hard_fork::hard_fork_of;
 pub use state::{Record, State};
@@ -104,6 +106,7 @@ const FAMILIES: &[fn(&mut Table)] = &[
     snapshot::register,
     state_diff::register,
     strings::register,
+    tracing::register,
     transaction::register,
     utilities::register,
 ];

@@ -49,7 +49,7 @@ fn take(cx: &mut Cx<'_>) -> U256 {
 
 fn restore(cx: &mut Cx<'_>, id: U256) -> bool {
     let Some(snapshot) = cx.state().snapshots.saved.get(&id).cloned() else { return false };
-    if failure_is_pending(cx.evm) {
+    if failure_is_pending(cx.evm.journal()) {
         cx.state_mut().snapshots.hid_a_failure = true;
     }
     *cx.world_mut() = snapshot.world.clone();

@@ -104,6 +104,11 @@ impl State {
         }
     }
 
+    /// The first event that `expectEmit` still waits for.
+    pub fn unmet_emit(&self) -> Option<crate::UnmetEmit> {
+        self.active.expectations.emits.first_unmet()
+    }
+
     pub fn gas_snapshots(&self) -> &GasSnapshots {
         &self.stored.gas_snapshots
     }
@@ -131,4 +136,5 @@ pub struct Record {
     /// The balances that `deal` replaced, which the journal does not know.
     pub(crate) balances_before_deals: Vec<(Address, U256)>,
     pub(crate) diagnosis: Diagnosis,
+    pub(crate) debug_steps: crate::tracing::DebugSteps,
 }

@@ -20,6 +20,7 @@ enum Layout {
 }
 
 struct Function {
+    signature: String,
     layout: Layout,
     parameters: DynSolType,
 }
@@ -28,8 +29,12 @@ static FUNCTIONS: LazyLock<SelectorMap<Function>> = LazyLock::new(|| {
     let lines = log_parameters().map(|types| ("log", Layout::Line, types));
     let tables = table_parameters().map(|types| ("table", Layout::Table, types));
     let function = |(name, layout, types): (&str, Layout, Vec<DynSolType>)| {
-        let hash = keccak256(format!("{name}({})", types.iter().format(",")));
-        (Selector::from_slice(&hash[..4]), Function { layout, parameters: DynSolType::Tuple(types) })
+        let signature = format!("{name}({})", types.iter().format(","));
+        let hash = keccak256(&signature);
+        (
+            Selector::from_slice(&hash[..4]),
+            Function { signature, layout, parameters: DynSolType::Tuple(types) },
+        )
     };
     lines.chain(tables).map(function).collect()
 });
@@ -64,6 +69,11 @@ fn decode_values(tuple: &DynSolType, encoded: &[u8]) -> Option<Vec<DynSolValue>>
         Ok(DynSolValue::Tuple(values)) => Some(values),
         _ => None,
     }
+}
+
+/// The signature of the console's function with this selector.
+pub fn signature(selector: Selector) -> Option<&'static str> {
+    FUNCTIONS.get(&selector).map(|function| function.signature.as_str())
 }
 
 /// Whether the console accepts this calldata, which is when [`decode`] gives a text. It formats nothing.

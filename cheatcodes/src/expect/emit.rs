@@ -108,12 +108,22 @@ struct ExpectedEmit {
     /// The emitter of each matching log so far.
     seen: Vec<Address>,
     last_mismatch: Option<Log>,
+    /// The last mismatch of the same event, if others have followed it.
+    near_miss: Option<Log>,
 }
 
 fn expect(cx: &mut Cx<'_>, checks: Checks, emitter: Option<Address>, count: u64) -> Result<()> {
     let depth = cx.evm.depth();
-    let expected =
-        ExpectedEmit { checks, emitter, count, depth, template: None, seen: Vec::new(), last_mismatch: None };
+    let expected = ExpectedEmit {
+        checks,
+        emitter,
+        count,
+        depth,
+        template: None,
+        seen: Vec::new(),
+        last_mismatch: None,
+        near_miss: None,
+    };
     cx.active().expectations.emits.unmet.push_back(expected);
     Ok(())
 }
@@ -124,10 +134,15 @@ impl ExpectedEmit {
             && self.emitter.is_none_or(|emitter| emitter == log.address)
     }
 
+    fn is_same_event(&self, log: &Log) -> bool {
+        self.template.as_ref().is_some_and(|template| template.topics().first() == log.topics().first())
+    }
+
     /// Returns whether `log` completes the count, which a single emitter must reach.
     fn count_in(&mut self, log: &Log) -> bool {
         if !self.matches(log) {
-            self.last_mismatch = Some(log.clone());
+            let earlier = self.last_mismatch.replace(log.clone());
+            self.near_miss = earlier.filter(|log| self.is_same_event(log)).or(self.near_miss.take());
             return false;
         }
         self.seen.push(log.address);
@@ -147,6 +162,17 @@ impl ExpectedEmit {
     }
 }
 
+/// An event that was expected and not emitted.
+#[derive(Debug)]
+pub struct UnmetEmit {
+    pub expected: LogData,
+    pub emitter: Option<Address>,
+    pub checks_topics: [bool; 4],
+    pub checks_data: bool,
+    /// The last log of the same event that did not match, or else the last of any.
+    pub closest: Option<Log>,
+}
+
 /// Expectations are met in order, and logs between them are ignored.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ExpectedEmits {
@@ -164,6 +190,23 @@ impl ExpectedEmits {
     pub(crate) fn watched(&self) -> OpcodeSet {
         const LOGS: OpcodeSet = OpcodeSet::of(&[LOG0, LOG1, LOG2, LOG3, LOG4]);
         LOGS.when(!self.unmet.is_empty())
+    }
+
+    pub(crate) fn first_unmet(&self) -> Option<UnmetEmit> {
+        let unmet = self.unmet.iter().find(|expected| expected.count > 0)?;
+        let last = unmet.last_mismatch.as_ref();
+        Some(UnmetEmit {
+            expected: unmet.template.clone()?,
+            emitter: unmet.emitter,
+            checks_topics: unmet.checks.topics,
+            checks_data: unmet.checks.data,
+            closest: last
+                .filter(|log| unmet.is_same_event(log))
+                .or(unmet.near_miss.as_ref())
+                .or(last)
+                .cloned(),
+        })
+        .filter(|_| unmet.seen.is_empty())
     }
 
     pub(crate) fn see_log(&mut self, log: &Log) -> Result<()> {

@@ -5,6 +5,8 @@ mod create;
 mod emit;
 mod revert;
 
+pub use emit::UnmetEmit;
+
 use crate::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Result, Suite, Table};
 use alloy_primitives::{Address, Bytes};
 use revm::interpreter::{CallInputs, CreateOutcome, CreateScheme, InstructionResult, InterpreterResult};

@@ -33,4 +33,5 @@ pub use facts::{Literals, SourceFacts};
 pub use files::write_atomically;
 pub use foundry_compilers::artifacts::{StorageLayout, sourcemap};
 pub use link::LIBRARY_DEPLOYER;
+pub use outline::contract_ranges;
 pub use progress::{OnProgress, Progress};

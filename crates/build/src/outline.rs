@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    ops::ControlFlow,
+    ops::{ControlFlow, Range},
     path::{Path, PathBuf},
 };
 
@@ -54,19 +54,41 @@ impl Outline {
     }
 }
 
-fn declarations(path: &Path, text: &str) -> Option<Declarations> {
+/// Reads the syntax tree of a file, if it is Solidity that the parser accepts.
+fn with_tree<T>(
+    path: &Path,
+    text: &str,
+    read: impl for<'a> FnOnce(&'a ast::SourceUnit<'a>) -> T,
+) -> Option<T> {
     let session = Session::builder().with_silent_emitter(None).build();
     session.enter_sequential(|| {
         let arena = ast::Arena::new();
         let name = FileName::Real(path.to_owned());
         let mut parser = Parser::from_source_code(&session, &arena, name, text).ok()?;
         let unit = parser.parse_file().map_err(|error| error.emit()).ok()?;
-
-        let mut found = Declarations::default();
-        let _ = found.literals.visit_source_unit(&unit);
-        collect_types(unit.items.as_raw_slice(), "", &mut found);
-        Some(found)
+        Some(read(&unit))
     })
+}
+
+fn declarations(path: &Path, text: &str) -> Option<Declarations> {
+    with_tree(path, text, |unit| {
+        let mut found = Declarations::default();
+        let _ = found.literals.visit_source_unit(unit);
+        collect_types(unit.items.as_raw_slice(), "", &mut found);
+        found
+    })
+}
+
+/// The name of each contract and library in a Solidity file, and the bytes of `text` that it spans.
+pub fn contract_ranges(path: &Path, text: &str) -> Vec<(String, Range<usize>)> {
+    let ranges = with_tree(path, text, |unit| {
+        let contracts = unit.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Contract(contract) => Some((contract.name.to_string(), item.span.to_range())),
+            _ => None,
+        });
+        contracts.collect()
+    });
+    ranges.unwrap_or_default()
 }
 
 fn collect_types(items: &[ast::Item<'_>], prefix: &str, found: &mut Declarations) {

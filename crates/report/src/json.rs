@@ -32,7 +32,7 @@ fn test(test: &TestResult, verbosity: u8) -> Value {
         "logs": logs,
         "decoded_logs": decoded_logs,
         "kind": kind(&test.kind),
-        "traces": [],
+        "traces": crate::trace::json(&test.findings.traces),
         "labeled_addresses": test.labels,
         "duration": duration(test.duration),
         "breakpoints": {},

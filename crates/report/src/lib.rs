@@ -3,7 +3,10 @@
 //! Reports are values that display as text; the caller prints them.
 
 mod contracts;
+mod failure;
 mod files;
+mod flame;
+mod gas_report;
 mod gas_snapshot;
 mod invariant;
 mod json;
@@ -18,9 +21,13 @@ mod summary;
 mod table;
 mod terminal;
 mod text;
+mod trace;
 
 pub use contracts::{Names, Sizes};
+pub use failure::{Invocation, shell_word};
 pub use files::ReportError;
+pub use flame::Flame;
+pub use gas_report::GasReport;
 pub use gas_snapshot::{Check, Diff, DiffOrder, GasSnapshot};
 pub use json::json;
 pub use junit::junit;

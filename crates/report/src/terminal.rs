@@ -5,21 +5,25 @@ use std::{
     time::Duration,
 };
 
-use alloy_primitives::U256;
 use skribe_runner::{Status, SuiteResult, TestKind, TestResult};
 use yansi::Paint;
 
 use crate::{
-    Results, TableStyle, invariant,
+    Invocation, Results, TableStyle,
+    failure::Explanation,
+    invariant,
     results::Tally,
     row::Row,
     text::{LogLines, counted},
+    trace::Traces,
 };
 
 /// Writes the parts of the text report.
 pub struct Terminal {
     pub verbosity: u8,
     pub tables: TableStyle,
+    /// Leaves out the logs of tests that did not fail.
+    pub only_failures: bool,
 }
 
 impl Terminal {
@@ -40,12 +44,13 @@ impl Terminal {
             writeln!(f, "\n{table}\n")?;
         }
         let logs = test.decoded_logs();
-        if self.verbosity >= 2 && !logs.is_empty() {
+        if self.verbosity >= 2 && !logs.is_empty() && (!self.only_failures || test.status == Status::Failure)
+        {
             writeln!(f, "Logs:")?;
             logs.iter().try_for_each(|log| LogLines(log).fmt(f))?;
             writeln!(f)?;
         }
-        Ok(())
+        Traces(&test.findings).fmt(f)
     }
 
     /// The line that sums up a run which took `elapsed`.
@@ -62,7 +67,8 @@ impl Terminal {
     }
 
     /// The failing rows once more, and how to run them again.
-    pub fn recap(&self, results: &Results, seed: U256) -> impl Display {
+    pub fn recap(&self, results: &Results, invocation: &Invocation) -> impl Display {
+        let seed = invocation.seed;
         fmt::from_fn(move |f| {
             writeln!(f, "\nFailing tests:")?;
             for suite in results.suites() {
@@ -70,9 +76,10 @@ impl Terminal {
                     suite.tests.iter().filter(|(_, test)| test.status == Status::Failure).collect();
                 if !failures.is_empty() {
                     writeln!(f, "Encountered {} in {}", counted(failures.len(), "failing test"), suite.id)?;
-                    failures
-                        .into_iter()
-                        .try_for_each(|(signature, test)| writeln!(f, "{}", Row { signature, test }))?;
+                    for (signature, test) in failures {
+                        writeln!(f, "{}", Row { signature, test })?;
+                        Explanation { invocation, suite: &suite.id, signature, test }.fmt(f)?;
+                    }
                     writeln!(f)?;
                 }
             }

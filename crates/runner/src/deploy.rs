@@ -5,6 +5,7 @@ use crate::{
     discovery::Hook,
     environment,
     executor::{Checkpoint, DEFAULT_SENDER, Executor},
+    trace::{Phase, Tracing},
     verdict::Verdict,
 };
 use alloy_dyn_abi::{DynSolValue, FunctionExt, JsonAbiExt};
@@ -71,7 +72,7 @@ impl From<WorldError> for Failure {
     }
 }
 
-pub(crate) fn deploy(suite: Suite, seed: U256) -> Result<Deployment, Failure> {
+pub(crate) fn deploy(suite: Suite, seed: U256, tracing: &Tracing<'_>) -> Result<Deployment, Failure> {
     let (config, contract) = (&suite.config, suite.contract());
     let sender = config.evm.sender;
     let address = sender.create(1);
@@ -83,6 +84,7 @@ pub(crate) fn deploy(suite: Suite, seed: U256) -> Result<Deployment, Failure> {
 
     deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], U256::MAX)?;
     deployer.executor.world_mut().edit(sender, |account| account.nonce = 1)?;
+    deployer.executor.capture = tracing.setting_up(Phase::Deployment);
     for library in suite.build.libraries() {
         deployer.commit("setUp()", Message::create(LIBRARY_DEPLOYER, library.creation_code().clone()))?;
     }
@@ -91,6 +93,7 @@ pub(crate) fn deploy(suite: Suite, seed: U256) -> Result<Deployment, Failure> {
     deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], config.evm.initial_balance)?;
     deployer.deploy_factory()?;
     if Hook::find(contract, "setUp").exists() {
+        deployer.executor.capture = tracing.setting_up(Phase::Setup);
         deployer.commit("setUp()", Message::call(DEFAULT_SENDER, address, setUpCall::SELECTOR))?;
         deployer.executor.env_mut().chain_id = deployer.executor.evm().ctx().cfg.chain_id;
     }
@@ -168,7 +171,8 @@ impl Deployer {
             (status, reason) => (status, reason.unwrap_or_else(|| "execution error".to_owned())),
         };
         let row = if status == Status::Skipped { "setUp()" } else { row };
-        let result = TestResult { status, reason: Some(reason), ..std::mem::take(&mut self.report) };
+        let mut result = TestResult { status, reason: Some(reason), ..std::mem::take(&mut self.report) };
+        self.executor.explain_last(self.executor.capture, &mut result)?;
         Err(Failure { row, result: Box::new(result) })
     }
 }

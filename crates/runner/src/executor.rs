@@ -1,11 +1,11 @@
 //! Sending transactions from a saved state, and keeping or dropping what they did.
 
-use crate::environment;
+use crate::{environment, trace::Capture};
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use skribe_cheatcodes::{Cheats, State, Suite};
+use skribe_cheatcodes::{Cheats, State, Suite, Tape};
 use skribe_config::Config;
-use skribe_evm::{Env, Evm, EvmError, Message, Receipt, World};
+use skribe_evm::{Env, Evm, EvmError, Message, Receipt, World, trace::Tracer};
 use std::{cell::RefCell, sync::Arc};
 
 /// The account that calls `setUp` and the getters, whatever `sender` is set to.
@@ -46,6 +46,7 @@ impl Checkpoint {
 pub(crate) struct Executor {
     machine: Machine,
     pub cheats: Cheats,
+    pub capture: Capture,
     /// The surroundings and cheatcode state as of the last commit.
     env: Env,
     committed: State,
@@ -61,7 +62,13 @@ impl Executor {
         let mut cheats = Cheats::new(start.suite.clone(), start.cheats.clone());
         cheats.collects_logs = config.reports.verbosity >= VERBOSITY_OF_LOGS;
         cheats.explains_reverts = start.explains_reverts;
-        Self { machine, cheats, env: start.env.clone(), committed: start.cheats.clone() }
+        Self {
+            machine,
+            cheats,
+            capture: Capture::default(),
+            env: start.env.clone(),
+            committed: start.cheats.clone(),
+        }
     }
 
     /// The state as of the last commit.
@@ -106,12 +113,30 @@ impl Executor {
         evm.send(cheats, message)
     }
 
+    /// Runs a transaction under `tracer`, with `tape` in place of the outside world.
+    pub(crate) fn send_again(
+        &mut self,
+        message: Message,
+        tracer: Box<Tracer>,
+        tape: Tape,
+    ) -> Result<Receipt, EvmError> {
+        let (evm, cheats) = self.begin();
+        (evm.tracer, cheats.record.tape) = (Some(tracer), tape);
+        evm.send(cheats, message)
+    }
+
+    /// What was recorded of the last transaction.
+    pub(crate) fn take_tracer(&mut self) -> Option<Box<Tracer>> {
+        self.machine.tracer.take()
+    }
+
     /// Goes back to the committed state, for a transaction that is sent with hooks around the cheatcodes'.
     pub(crate) fn begin(&mut self) -> (&mut Evm, &mut Cheats) {
         self.world_mut();
         self.machine.set_env(&self.env);
         self.cheats.state.restore(&self.committed);
         self.cheats.begin();
+        self.machine.tracer = self.capture.tracer();
         (&mut self.machine, &mut self.cheats)
     }
 

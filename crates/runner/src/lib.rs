@@ -16,6 +16,7 @@ mod schedule;
 mod suite;
 mod table;
 mod test;
+mod trace;
 mod unit;
 mod verdict;
 
@@ -26,3 +27,7 @@ pub use result::{GasSpread, Status, SuiteResult, TestKind, TestResult};
 pub use schedule::{Options, RunError};
 pub use skribe_cheatcodes::GasSnapshots;
 pub use skribe_fuzz::{Counterexample, ReportedCall};
+pub use trace::{
+    BacktraceFrame, ContractGas, Findings, GasProfile, GasTally, Phase, Place, Statement, Trace,
+    TraceOptions, TracePurpose,
+};

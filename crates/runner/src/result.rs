@@ -1,6 +1,7 @@
 //! What became of a test and of a suite.
 
 use crate::InvariantFigures;
+use crate::trace::{Evidence, Findings};
 use alloy_primitives::{Address, Log};
 use skribe_cheatcodes::{GasSnapshots, console};
 use skribe_fuzz::Counterexample;
@@ -37,6 +38,8 @@ pub struct TestResult {
     /// The time that workers spent on it, added up.
     pub duration: Duration,
     pub gas_snapshots: GasSnapshots,
+    pub findings: Findings,
+    pub(crate) evidence: Evidence,
     /// The signature of each deprecated cheatcode that it used, and the name of the replacement.
     pub(crate) deprecated_cheatcodes: BTreeMap<&'static str, &'static str>,
     pub(crate) warnings: Vec<String>,
@@ -51,6 +54,7 @@ impl TestResult {
     pub(crate) fn absorb(&mut self, later: Self) {
         self.logs.extend(later.logs);
         self.labels.extend(later.labels);
+        self.evidence.absorb(later.evidence);
         self.deprecated_cheatcodes.extend(later.deprecated_cheatcodes);
     }
 

@@ -1,6 +1,11 @@
 //! Spreading suites over the cores.
 
-use crate::{Event, Plan, dictionary::SharedConstants, suite};
+use crate::{
+    Event, Plan,
+    dictionary::SharedConstants,
+    suite,
+    trace::{TraceOptions, Tracing},
+};
 use alloy_primitives::U256;
 use rayon::prelude::*;
 use skribe_config::{ConfigError, InlineConfig};
@@ -20,6 +25,7 @@ pub struct Options {
     /// Starts no further test after one has failed.
     pub fail_fast: bool,
     pub replay_saved_failures: bool,
+    pub traces: TraceOptions,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +42,7 @@ pub(crate) struct Run<'a> {
     pub options: Options,
     pub inline: InlineConfig,
     pub constants: SharedConstants,
+    pub tracing: Tracing<'a>,
     events: mpsc::Sender<Event>,
     stopped: AtomicBool,
 }
@@ -65,8 +72,15 @@ impl Plan {
             .stack_size(WORKER_STACK_BYTES)
             .build()?;
         let (events, received) = mpsc::channel();
-        let run =
-            Run { plan: self, options, inline, constants: Default::default(), events, stopped: false.into() };
+        let run = Run {
+            plan: self,
+            options,
+            inline,
+            constants: Default::default(),
+            tracing: Tracing::new(self, options.traces),
+            events,
+            stopped: false.into(),
+        };
 
         report(Event::Started { suites: self.suites.len() });
         workers.in_place_scope(|scope| {

@@ -43,7 +43,10 @@ pub(crate) fn run(run: &Run<'_>, planned: &PlannedSuite) {
         Some((row, reason)) => Rows::from([(row, TestResult::failed(reason))]),
         None => match set_up(run, planned, contract) {
             Ok(suite) => suite.run_tests(&planned.tests),
-            Err(failure) => Rows::from([(failure.row.to_owned(), *failure.result)]),
+            Err(mut failure) => {
+                run.tracing.present(&mut failure.result);
+                Rows::from([(failure.row.to_owned(), *failure.result)])
+            }
         },
     };
     if tests.values().any(|test| test.status == Status::Failure) {
@@ -70,7 +73,7 @@ fn set_up<'a>(
         inline.map_err(deploy::Failure::before_set_up)?.map_or_else(|| plan.config.clone(), Arc::new);
     let seed = config.fuzz.seed.unwrap_or(run.options.seed);
     let suite = skribe_cheatcodes::Suite { config, build: plan.build.clone(), contract: planned.contract };
-    let deployment = deploy::deploy(suite, seed)?;
+    let deployment = deploy::deploy(suite, seed, &run.tracing)?;
     Ok(Suite { run, id: &planned.id, contract, deployment, dictionary: Default::default() })
 }
 
@@ -111,7 +114,8 @@ impl Suite<'_> {
         Some(result)
     }
 
-    fn finish(&self, test: &PlannedTest, result: TestResult) -> (String, TestResult) {
+    fn finish(&self, test: &PlannedTest, mut result: TestResult) -> (String, TestResult) {
+        self.run.tracing.present(&mut result);
         if result.status == Status::Failure {
             self.run.note_failure();
         }

@@ -19,7 +19,11 @@ pub(crate) fn run(test: &Test<'_>) -> Result<TestResult, EvmError> {
     let mut executor = Executor::new(&test.start);
     let mut result = test.report.clone();
     let mut gas = Vec::new();
-    for calldata in rows {
+    let last = rows.len() - 1;
+    for (row, calldata) in rows.into_iter().enumerate() {
+        if row == last {
+            executor.capture = test.tracing().passing();
+        }
         let receipt = executor.send(test.call(calldata.clone()))?;
         let verdict = executor.judge(test.address(), &receipt)?;
         let (status, reason) = executor.conclude(verdict, &receipt);
@@ -30,6 +34,7 @@ pub(crate) fn run(test: &Test<'_>) -> Result<TestResult, EvmError> {
         executor.observe(&mut result);
         gas.push(receipt.execution_gas());
         if status == Status::Failure {
+            executor.explain_last(test.tracing().failing(), &mut result)?;
             result.counterexample =
                 Some(Counterexample::Single(ReportedCall::new(function, calldata).into()));
             break;

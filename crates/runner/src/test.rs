@@ -5,6 +5,7 @@ use crate::{
     discovery::Hook,
     executor::{Checkpoint, Executor},
     suite::Suite,
+    trace::Tracing,
 };
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, Selector, U256, keccak256};
@@ -53,10 +54,12 @@ impl<'a> Test<'a> {
     fn run_own_set_up(&mut self) -> Result<bool, EvmError> {
         let mut executor = Executor::new(&self.start);
         let calls = executor.ask(self.address(), &beforeTestSetupCall { testSelector: self.selector() })?;
+        executor.capture = self.tracing().failing();
         for calldata in calls.unwrap_or_default() {
             let receipt = executor.send(self.call(calldata))?;
             executor.observe(&mut self.report);
             if !receipt.status.is_ok() {
+                executor.explain_last(executor.capture, &mut self.report)?;
                 return Ok(false);
             }
             executor.commit();
@@ -67,6 +70,10 @@ impl<'a> Test<'a> {
 
     pub(crate) fn config(&self) -> &Config {
         self.start.config()
+    }
+
+    pub(crate) fn tracing(&self) -> &'a Tracing<'a> {
+        &self.suite.run.tracing
     }
 
     pub(crate) fn address(&self) -> Address {

@@ -5,6 +5,7 @@ use skribe_evm::EvmError;
 
 pub(crate) fn run(test: &Test<'_>) -> Result<TestResult, EvmError> {
     let mut executor = Executor::new(&test.start);
+    executor.capture = test.tracing().passing();
     let receipt = executor.send(test.call(test.selector()))?;
     let verdict = executor.judge(test.address(), &receipt)?;
     let mut result = test.report.clone();
@@ -14,5 +15,6 @@ pub(crate) fn run(test: &Test<'_>) -> Result<TestResult, EvmError> {
         result.kind = TestKind::Unit { gas: receipt.execution_gas() };
         result.gas_snapshots = executor.cheats.state.gas_snapshots().clone();
     }
+    executor.explain_last(test.tracing().failing(), &mut result)?;
     Ok(result)
 }

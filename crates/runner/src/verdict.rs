@@ -62,8 +62,10 @@ impl Executor {
         }
     }
 
-    /// Adds the logs, labels and deprecated cheatcodes of the last transaction to `result`.
+    /// Adds the logs, labels, deprecated cheatcodes and evidence of the last transaction to `result`.
     pub(crate) fn observe(&mut self, result: &mut TestResult) {
+        self.collect(&mut result.evidence);
+        result.findings.uses_seed |= self.cheats.record.drew_random_values;
         let Self { cheats, .. } = self;
         result.logs.append(&mut cheats.record.logs);
         let labels =

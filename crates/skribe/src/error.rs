@@ -19,6 +19,11 @@ pub(crate) enum Error {
     Output(io::Error),
     #[error("no test is named `{0}`")]
     NoSuchTest(String),
+    #[error(
+        "{count} tests matched your criteria, but exactly 1 test must match in order to generate a {picture}.\n\n\
+         Use --match-contract and --match-path to further limit the search."
+    )]
+    NotOneTest { count: usize, picture: &'static str },
     #[error("Snapshots differ from previous run")]
     SnapshotsDiffer,
     #[error("{0}")]

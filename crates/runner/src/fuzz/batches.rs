@@ -7,7 +7,12 @@ use super::{
     Fuzzer,
     case::{Case, Ending},
 };
-use crate::{TestResult, executor::Executor, verdict::Verdict};
+use crate::{
+    TestResult,
+    executor::Executor,
+    trace::{Capture, Evidence},
+    verdict::Verdict,
+};
 use alloy_primitives::Bytes;
 use rayon::prelude::*;
 use skribe_evm::EvmError;
@@ -30,6 +35,8 @@ pub(super) struct Tally {
     pub first_case: Option<(u64, u64)>,
     /// The logs and labels of the last case, or of all under `show_logs`.
     pub report: TestResult,
+    /// The costs of the cases that count in a gas report.
+    pub samples: Evidence,
     pub busy: Duration,
     pub stop: Option<Stop>,
     /// The number of passing cases before each rejected one.
@@ -46,13 +53,22 @@ pub(super) enum Stop {
 }
 
 impl Tally {
-    /// Runs a case and counts it in.
-    pub(super) fn add(&mut self, fuzzer: &Fuzzer<'_>, executor: &mut Executor, case: Case, is_last: bool) {
-        let settings = &fuzzer.test.config().fuzz;
+    /// Runs the case with number `index` and counts it in.
+    pub(super) fn add(&mut self, fuzzer: &Fuzzer<'_>, executor: &mut Executor, case: Case, index: u32) {
+        let (settings, tracing) = (&fuzzer.test.config().fuzz, fuzzer.test.tracing());
+        let is_last = index + 1 >= settings.runs;
+        executor.capture = match index < settings.gas_report_samples {
+            _ if is_last => tracing.passing(),
+            true => tracing.sample(),
+            false => Capture::default(),
+        };
         match fuzzer.try_case(executor, &case) {
             Ok((Verdict::Passed, receipt)) => {
                 self.gas.push(receipt.execution_gas());
                 self.first_case.get_or_insert((receipt.gas_used, receipt.intrinsic_gas));
+                if !is_last && executor.capture.is_on() {
+                    executor.collect(&mut self.samples);
+                }
                 if is_last || settings.show_logs {
                     executor.observe(&mut self.report);
                 }
@@ -91,6 +107,7 @@ impl Tally {
         self.first_case = self.first_case.or(next.first_case.filter(|_| !next.gas.is_empty()));
         self.gas.append(&mut next.gas);
         self.report.absorb(next.report);
+        self.samples.absorb(next.samples);
         self.stop = next.stop;
     }
 }
@@ -143,7 +160,7 @@ impl Round<'_> {
                 }
                 self.fuzzer.inputs.generate(&self.fuzzer.dictionary, &mut rng, &mut calldata);
                 let case = Case { calldata: Bytes::copy_from_slice(&calldata), random_seed: rng.word() };
-                tally.add(self.fuzzer, &mut executor, case, index + 1 == test.config().fuzz.runs);
+                tally.add(self.fuzzer, &mut executor, case, index);
             }
             if tally.stop.is_some() {
                 self.first_stop.fetch_min(index, Ordering::Relaxed);

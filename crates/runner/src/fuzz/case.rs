@@ -1,7 +1,7 @@
 //! One call of a fuzz test.
 
 use super::Fuzzer;
-use crate::{TestResult, executor::Executor, verdict::Verdict};
+use crate::{TestResult, executor::Executor, trace::Rerun, verdict::Verdict};
 use alloy_primitives::{Bytes, U256};
 use skribe_cheatcodes::CHEATCODE_ADDRESS;
 use skribe_evm::{EvmError, Receipt};
@@ -18,6 +18,7 @@ pub(super) struct Ending {
     /// Its status, reason, logs and labels.
     pub report: TestResult,
     pub drew_random_values: bool,
+    pub rerun: Rerun,
 }
 
 impl Fuzzer<'_> {
@@ -47,7 +48,8 @@ impl Ending {
     pub(super) fn new(executor: &mut Executor, case: Case, verdict: Verdict, receipt: &Receipt) -> Self {
         let (status, reason) = executor.conclude(verdict, receipt);
         let mut report = TestResult { status, reason, ..TestResult::default() };
+        let rerun = executor.save_for_rerun();
         executor.observe(&mut report);
-        Self { case, report, drew_random_values: executor.cheats.record.drew_random_values }
+        Self { case, report, rerun, drew_random_values: executor.cheats.record.drew_random_values }
     }
 }

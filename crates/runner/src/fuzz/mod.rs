@@ -55,7 +55,7 @@ pub(crate) fn run(test: &Test<'_>) -> Result<Option<TestResult>, EvmError> {
 
     let mut tally = Tally::default();
     match fuzzer.saved_case(&file) {
-        Ok(Some(case)) => tally.add(&fuzzer, &mut Executor::new(&test.start), case, settings.runs <= 1),
+        Ok(Some(case)) => tally.add(&fuzzer, &mut Executor::new(&test.start), case, 0),
         Ok(None) => {}
         Err(warning) => result.warnings.push(warning),
     }
@@ -63,6 +63,7 @@ pub(crate) fn run(test: &Test<'_>) -> Result<Option<TestResult>, EvmError> {
     fuzzer.run_batches(&mut tally);
 
     let concluding = Instant::now();
+    result.evidence.absorb(std::mem::take(&mut tally.samples));
     match tally.stop.take() {
         None => {
             result.status = Status::Success;
@@ -74,7 +75,7 @@ pub(crate) fn run(test: &Test<'_>) -> Result<Option<TestResult>, EvmError> {
             let allowed = settings.max_test_rejects;
             result.reason = Some(format!("`vm.assume` rejected too many inputs ({allowed} allowed)"));
         }
-        Some(Stop::Ended(ending)) => fuzzer.conclude(*ending, &file, &mut result),
+        Some(Stop::Ended(ending)) => fuzzer.conclude(*ending, &file, &mut result)?,
     }
     Ok(Some(TestResult { duration: tally.busy + concluding.elapsed(), kind: tally.kind(), ..result }))
 }
@@ -97,9 +98,17 @@ impl Fuzzer<'_> {
     }
 
     /// Reports the case that ended the test. A failing one is shrunk and saved.
-    fn conclude(&self, mut ending: Ending, file: &FailureFile, result: &mut TestResult) {
+    fn conclude(
+        &self,
+        mut ending: Ending,
+        file: &FailureFile,
+        result: &mut TestResult,
+    ) -> Result<(), EvmError> {
         if ending.report.status == Status::Failure {
             ending = self.shrink(ending);
+            let mut executor = Executor::new(&self.test.start);
+            executor.reseed(ending.case.random_seed);
+            executor.explain(ending.rerun, self.test.tracing().failing(), &mut ending.report)?;
             let call = ReportedCall::new(self.test.function(), ending.case.calldata);
             let saved =
                 SavedCase { call, random_seed: ending.drew_random_values.then_some(ending.case.random_seed) };
@@ -108,5 +117,6 @@ impl Fuzzer<'_> {
         }
         (result.status, result.reason) = (ending.report.status, ending.report.reason.take());
         result.absorb(ending.report);
+        Ok(())
     }
 }

@@ -123,6 +123,9 @@ impl<'c, 'a> Run<'c, 'a> {
         let mut rng = Rng::for_case(self.campaign.seed, self.number);
         let (mut rejects, mut waited) = (0_u64, Delay::default());
         explorer.restart();
+        if self.number < settings.gas_report_samples.into() {
+            self.chain.executor.capture = self.campaign.test.tracing().sample();
+        }
         while self.calls.len() < settings.depth as usize {
             if !self.campaign.needs(self.number) {
                 return Ok(false);
@@ -145,6 +148,7 @@ impl<'c, 'a> Run<'c, 'a> {
                 )));
             }
             if outcome == Outcome::Succeeded {
+                self.chain.executor.collect(&mut self.tally.samples);
                 self.check();
             }
         }

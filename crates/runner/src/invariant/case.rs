@@ -16,6 +16,7 @@ use crate::{
     executor::{Executor, VERBOSITY_OF_LOGS},
     failure_file::FailureFile,
     test::Test,
+    trace::Capture,
     verdict::Verdict,
 };
 use alloy_primitives::I256;
@@ -77,7 +78,9 @@ impl<'a> Case<'a> {
     fn replay_saved(&mut self) -> Result<bool, String> {
         let Some(saved) = self.file.read::<SavedSequence>()? else { return Ok(false) };
         let steps = saved.steps(self.targets, self.settings()).map_err(|why| self.file.skipped(why))?;
-        let Retelling { fault: Some(fault), steps: made, report, .. } = self.retell(&steps) else {
+        let Retelling { fault: Some(fault), steps: made, report, .. } =
+            self.retell(&steps, self.test.tracing().failing())
+        else {
             return Ok(false);
         };
         let calls: Vec<_> = saved.call_sequence.into_iter().take(made).map(|saved| saved.call).collect();
@@ -92,6 +95,7 @@ impl<'a> Case<'a> {
     pub(super) fn conclude(mut self, account: Account<'a>, last_run: &[Call<'a>]) -> TestResult {
         let mut figures = account.figures(self.settings().depth, self.settings().show_metrics);
         self.result.status = Status::Success;
+        self.result.evidence.absorb(account.tally.samples);
         if let Some(finding) = &account.evidence.finding {
             self.report_failure(finding);
         } else if let Some((score, calls)) = account.evidence.best {
@@ -101,7 +105,8 @@ impl<'a> Case<'a> {
             // Without logs to show, the invariant alone tells which deprecated cheatcodes it uses.
             let shown =
                 if self.test.config().reports.verbosity >= VERBOSITY_OF_LOGS { last_run } else { &[] };
-            let report = self.retell(shown.iter().map(|call| &call.step)).report;
+            let report =
+                self.retell(shown.iter().map(|call| &call.step), self.test.tracing().passing()).report;
             self.result.absorb(report);
         }
         self.set_figures(figures);
@@ -136,7 +141,8 @@ impl<'a> Case<'a> {
 
     /// Puts a shrunk sequence and its logs into the result, and returns it as it would be saved.
     fn show(&mut self, original: &[Call<'a>], shrunk: &[Call<'a>]) -> Vec<SavedCall> {
-        let Retelling { report, drew_random_values, .. } = self.retell(shrunk.iter().map(|call| &call.step));
+        let Retelling { report, drew_random_values, .. } =
+            self.retell(shrunk.iter().map(|call| &call.step), self.test.tracing().failing());
         self.result.absorb(report);
         let saved: Vec<_> =
             shrunk.iter().map(|call| SavedCall::new(call, self.settings(), drew_random_values)).collect();
@@ -149,8 +155,9 @@ impl<'a> Case<'a> {
     }
 
     /// Makes `steps` again, then asks the invariant and `afterInvariant`, to see what they log.
-    fn retell<'s>(&self, steps: impl IntoIterator<Item = &'s Step>) -> Retelling {
+    fn retell<'s>(&self, steps: impl IntoIterator<Item = &'s Step>, capture: Capture) -> Retelling {
         let mut chain = self.chain();
+        chain.executor.capture = capture;
         chain.report = Some(TestResult::default());
         let mut made = 0;
         let verdict = steps.into_iter().inspect(|_| made += 1).try_for_each(|step| chain.replay(step));

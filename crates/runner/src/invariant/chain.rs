@@ -60,7 +60,7 @@ impl<'a> Chain<'a> {
             Ok(receipt) if receipt.output[..] != *ASSUME_MARKER => receipt,
             unfinished => return (Outcome::Discarded, unfinished.map(drop)),
         };
-        let verdict = self.judge_step(&receipt);
+        let mut verdict = self.judge_step(&receipt);
         let outcome = if receipt.status.is_ok() {
             guide.see_success(step, &self.executor, &receipt);
             Outcome::Succeeded
@@ -69,6 +69,10 @@ impl<'a> Chain<'a> {
             Outcome::Reverted(Delay::between(self.executor.env_mut(), &after))
         };
         self.account_for(&receipt);
+        // Reentries come from hooks that a second run would not have.
+        if step.reentries.iter().all(Option::is_none) {
+            verdict = verdict.map_err(|fault| self.explain(fault));
+        }
         // Forge keeps only the journal, so what cheatcodes wrote past it, such as a block hash, is put back.
         self.executor.world_mut();
         self.epoch += u64::from(self.executor.changed_surroundings());
@@ -128,8 +132,15 @@ impl<'a> Chain<'a> {
         self.account_for(&receipt);
         match verdict {
             Verdict::Passed => Ok(receipt.output),
-            _ => Err(Fault::of(cause, &self.executor, &receipt)),
+            _ => Err(self.explain(Fault::of(cause, &self.executor, &receipt))),
         }
+    }
+
+    /// Adds to the report, if there is one, where the last transaction ran into `fault`.
+    fn explain(&mut self, fault: Fault) -> Fault {
+        let Some(report) = &mut self.report else { return fault };
+        report.reason = Some(fault.reason.clone());
+        self.executor.explain_last(self.executor.capture, report).map_or_else(Fault::from, |()| fault)
     }
 
     fn account_for(&mut self, receipt: &Receipt) {

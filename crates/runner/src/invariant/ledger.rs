@@ -2,7 +2,7 @@
 //! making them one by one, on any number of threads.
 
 use super::{chain::Outcome, explorer::Call, fault::Fault, shrink::Shrunk};
-use crate::{CallCounts, InvariantFigures};
+use crate::{CallCounts, InvariantFigures, trace};
 use alloy_primitives::{I256, map::HashMap};
 use std::{
     collections::BTreeMap,
@@ -10,21 +10,26 @@ use std::{
     time::Duration,
 };
 
-/// Counts of calls, by their row in the metrics.
 #[derive(Clone, Default)]
-pub(super) struct Tally<'a>(HashMap<&'a str, CallCounts>);
+pub(super) struct Tally<'a> {
+    /// Counts of calls, by their row in the metrics.
+    counts: HashMap<&'a str, CallCounts>,
+    /// The costs of the calls that count in a gas report.
+    pub samples: trace::Evidence,
+}
 
 impl<'a> Tally<'a> {
     pub(super) fn count(&mut self, call: &Call<'a>) {
-        let counts = self.0.entry(&call.action.metric).or_default();
+        let counts = self.counts.entry(&call.action.metric).or_default();
         counts.calls += 1;
         counts.reverts += u64::from(matches!(call.outcome, Outcome::Reverted(_)));
         counts.discards += u64::from(call.outcome == Outcome::Discarded);
     }
 
     fn add(&mut self, other: &Self) {
-        for (metric, more) in &other.0 {
-            let counts = self.0.entry(metric).or_default();
+        self.samples.absorb(other.samples.clone());
+        for (metric, more) in &other.counts {
+            let counts = self.counts.entry(metric).or_default();
             counts.calls += more.calls;
             counts.reverts += more.reverts;
             counts.discards += more.discards;
@@ -64,7 +69,7 @@ pub(super) struct RunReport<'a> {
 pub(super) struct Account<'a> {
     pub evidence: Evidence<'a>,
     runs: u64,
-    tally: Tally<'a>,
+    pub tally: Tally<'a>,
 }
 
 impl<'a> Account<'a> {
@@ -88,11 +93,11 @@ impl<'a> Account<'a> {
 
     /// As in Forge, `runs` and `calls` count complete runs only.
     pub(super) fn figures(&self, depth: u32, show_metrics: bool) -> InvariantFigures {
-        let rows = self.tally.0.iter().filter(|_| show_metrics);
+        let rows = self.tally.counts.iter().filter(|_| show_metrics);
         InvariantFigures {
             runs: self.runs,
             calls: self.runs * u64::from(depth),
-            reverts: self.tally.0.values().map(|counts| counts.reverts).sum(),
+            reverts: self.tally.counts.values().map(|counts| counts.reverts).sum(),
             metrics: rows.map(|(metric, counts)| ((*metric).to_owned(), *counts)).collect(),
             ..InvariantFigures::default()
         }

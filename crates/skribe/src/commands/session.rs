@@ -5,17 +5,18 @@ use std::{process::ExitCode, sync::Arc, time::Instant};
 use alloy_primitives::U256;
 use skribe_build::Scope;
 use skribe_config::Config;
-use skribe_report::{Results, RunProgress, SnapshotGroups, Summary, Terminal};
-use skribe_runner::{Event, Options, Plan};
+use skribe_report::{Flame, GasReport, Invocation, Results, RunProgress, SnapshotGroups, Summary, Terminal};
+use skribe_runner::{Event, Options, Plan, TraceOptions, TracePurpose};
 
 use super::build::compile;
-use crate::{console::Console, error::Error};
+use crate::{console::Console, error::Error, flags::repeated_command};
 
 /// What a run prints.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
     Text,
     Json,
+    JsonGasReport,
     Junit,
     TextWithSummary { detailed: bool },
     JsonSummary { detailed: bool },
@@ -34,6 +35,7 @@ pub(super) struct Session<'a> {
     pub(super) options: Options,
     config: Arc<Config>,
     terminal: Terminal,
+    flame: Option<Flame>,
 }
 
 impl<'a> Session<'a> {
@@ -47,10 +49,31 @@ impl<'a> Session<'a> {
         Ok(Self {
             console,
             plan: Plan::new(config.clone(), Arc::new(build)),
-            options: Options { seed, fail_fast: false, replay_saved_failures: true },
-            terminal: Terminal { verbosity: config.reports.verbosity, tables: console.tables },
+            options: Options {
+                seed,
+                fail_fast: false,
+                replay_saved_failures: true,
+                traces: TraceOptions::default(),
+            },
+            terminal: Terminal {
+                verbosity: config.reports.verbosity,
+                tables: console.tables,
+                only_failures: false,
+            },
+            flame: None,
             config,
         })
+    }
+
+    /// Chooses what to trace. A picture is of one test only.
+    pub(super) fn trace(&mut self, options: TraceOptions, flame: Option<Flame>) -> Result<(), Error> {
+        let count = self.plan.suites.iter().map(|suite| suite.tests.len()).sum();
+        if let Some(flame) = flame.filter(|_| count > 1) {
+            return Err(Error::NotOneTest { count, picture: flame.name() });
+        }
+        (self.options.traces, self.terminal.only_failures, self.flame) =
+            (options, options.only_failures, flame);
+        Ok(())
     }
 
     /// Runs the tests, prints their results and updates the files that record them.
@@ -61,8 +84,13 @@ impl<'a> Session<'a> {
         if results.is_empty() {
             self.explain_empty_run(format);
         }
+        if self.options.traces.gas_report && !results.is_empty() {
+            let report = GasReport::of(&results);
+            console.print(if format.is_text() { report.text(console.tables) } else { report.json() });
+        }
         match format {
             _ if results.is_empty() && format.is_text() => {}
+            Format::JsonGasReport => {}
             Format::Text => console.print(self.terminal.totals(&results, start.elapsed())),
             Format::Json => console.print(skribe_report::json(&results, verbosity)),
             Format::Junit => console.print(skribe_report::junit(&results, verbosity)),
@@ -80,6 +108,7 @@ impl<'a> Session<'a> {
         if !matches!(format, Format::Json | Format::Junit) {
             self.keep_snapshot_groups(&results)?;
         }
+        self.draw(&results, format)?;
         Ok(results)
     }
 
@@ -89,7 +118,8 @@ impl<'a> Session<'a> {
             return ExitCode::SUCCESS;
         }
         if !silent {
-            self.console.print(self.terminal.recap(results, self.options.seed));
+            let invocation = Invocation { command: repeated_command(), seed: self.options.seed };
+            self.console.print(self.terminal.recap(results, &invocation));
         }
         ExitCode::FAILURE
     }
@@ -98,7 +128,14 @@ impl<'a> Session<'a> {
         let mut results = Results::default();
         let mut progress =
             RunProgress::new(&self.plan, !self.config.reports.show_progress || self.console.is_quiet());
-        self.plan.run(self.options, |event| {
+        let mut options = self.options;
+        options.traces.purpose = match format {
+            _ if self.flame.is_some() => TracePurpose::Drawing,
+            _ if format.is_text() => TracePurpose::Reading,
+            Format::Json => TracePurpose::Export,
+            _ => TracePurpose::Nothing,
+        };
+        self.plan.run(options, |event| {
             progress.observe(&event);
             if let Event::SuiteFinished(suite) = event
                 && !suite.tests.is_empty()
@@ -113,6 +150,20 @@ impl<'a> Session<'a> {
             }
         })?;
         Ok(results)
+    }
+
+    fn draw(&self, results: &Results, format: Format) -> Result<(), Error> {
+        let Some(flame) = self.flame else { return Ok(()) };
+        let Config { root, paths, evm, .. } = &*self.config;
+        match flame.save(results, &paths.cache_path, evm.isolate)? {
+            Some(path) if format.is_text() => {
+                self.console
+                    .print(format_args!("Saved to {}\n", path.strip_prefix(root).unwrap_or(&path).display()));
+            }
+            Some(_) => {}
+            None => self.console.warn(format_args!("no {} was drawn, because no test ran", flame.name())),
+        }
+        Ok(())
     }
 
     fn explain_empty_run(&self, format: Format) {

@@ -9,7 +9,7 @@ use super::session::{Format, Session};
 use crate::{
     console::Console,
     error::Error,
-    flags::{EvmFlags, FilterFlags, ForkFlags, GlobalFlags, ProjectFlags},
+    flags::{EvmFlags, FilterFlags, ForkFlags, GlobalFlags, ProjectFlags, TraceFlags},
 };
 
 /// The seed of `forge snapshot`. Unit tests that call `vm.random*` draw the same values from it in both tools.
@@ -57,6 +57,9 @@ pub(crate) struct TestCommand {
     report: ReportFlags,
 
     #[command(flatten)]
+    trace: TraceFlags,
+
+    #[command(flatten)]
     evm: EvmFlags,
 
     #[command(flatten)]
@@ -74,7 +77,7 @@ struct ReportFlags {
     list: bool,
 
     /// Print results as JUnit XML
-    #[arg(long, conflicts_with_all = ["quiet", "json", "summary", "list", "show_progress"])]
+    #[arg(long, conflicts_with_all = ["quiet", "json", "gas_report", "summary", "list", "show_progress"])]
     junit: bool,
 
     /// End with a table of the suites
@@ -115,6 +118,7 @@ impl TestCommand {
             .set_text("fuzz.seed", self.fuzz_seed.or(is_snapshot.then_some(SNAPSHOT_SEED)))
             .set_some("gas_snapshot_check", self.gas_snapshot_check)
             .set_some("gas_snapshot_emit", self.gas_snapshot_emit)
+            .switch_on("isolate", self.trace.wants_gas_report())
             .switch_on("show_progress", self.report.show_progress)
             .switch_on("live_logs", self.report.live_logs);
         self.filter.apply(&mut overrides);
@@ -122,6 +126,7 @@ impl TestCommand {
         self.fork.apply(&mut overrides);
         let mut config = self.project.load(global, overrides, console)?;
         config.purpose = purpose;
+        self.trace.raise_verbosity(&mut config);
         if self.rerun
             && let Some(failures) = skribe_report::recorded_failures(&config.reports.test_failures_file)?
         {
@@ -131,6 +136,7 @@ impl TestCommand {
         let mut session = Session::start(config, console)?;
         session.options.fail_fast = self.fail_fast;
         session.options.replay_saved_failures = !is_snapshot;
+        session.trace(self.trace.options(), self.trace.flame())?;
         Ok(session)
     }
 
@@ -145,7 +151,7 @@ impl TestCommand {
             session.console.print(if global.json { listing.json() } else { listing.text() });
             return Ok((Results::default(), ExitCode::SUCCESS));
         }
-        let format = self.report.format(global.json);
+        let format = self.report.format(global.json, self.trace.wants_gas_report());
         let results = session.run(format)?;
         let verdict =
             if self.allow_failure { ExitCode::SUCCESS } else { session.verdict(&results, !format.is_text()) };
@@ -154,10 +160,11 @@ impl TestCommand {
 }
 
 impl ReportFlags {
-    fn format(&self, json: bool) -> Format {
+    fn format(&self, json: bool, gas_report: bool) -> Format {
         match (json, self.summary) {
             _ if self.junit => Format::Junit,
             (false, false) => Format::Text,
+            (true, false) if gas_report => Format::JsonGasReport,
             (true, false) => Format::Json,
             (false, true) => Format::TextWithSummary { detailed: self.detailed },
             (true, true) => Format::JsonSummary { detailed: self.detailed },

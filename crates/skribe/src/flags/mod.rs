@@ -6,6 +6,8 @@ mod filter;
 mod fork;
 mod project;
 mod refused;
+mod repeat;
+mod trace;
 
 use std::path::PathBuf;
 
@@ -15,6 +17,8 @@ pub(crate) use filter::FilterFlags;
 pub(crate) use fork::ForkFlags;
 pub(crate) use project::ProjectFlags;
 pub(crate) use refused::RefusedFlags;
+pub(crate) use repeat::repeated_command;
+pub(crate) use trace::TraceFlags;
 
 use crate::commands::{BuildCommand, RunCommand, SnapshotCommand, TestCommand};
 

@@ -1,0 +1,80 @@
+//! What stands under a failing row: where it failed, and how to make it fail again.
+
+use std::{
+    borrow::Cow,
+    fmt::{self, Display, Formatter},
+};
+
+use alloy_primitives::U256;
+use skribe_runner::{Statement, TestKind, TestResult};
+use yansi::Paint;
+
+use crate::{results::path_and_name, text::OneLine};
+
+/// The rows that stand for a whole suite.
+const SET_UP_ROWS: [&str; 2] = ["constructor()", "setUp()"];
+
+/// How to start a run like this one.
+pub struct Invocation {
+    /// Shell text, with the flags that bear on results but none that select tests.
+    pub command: String,
+    pub seed: U256,
+}
+
+pub(crate) struct Explanation<'a> {
+    pub(crate) invocation: &'a Invocation,
+    pub(crate) suite: &'a str,
+    pub(crate) signature: &'a str,
+    pub(crate) test: &'a TestResult,
+}
+
+impl Display for Explanation<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let findings = &self.test.findings;
+        if let Some(note) = &findings.note {
+            writeln!(f, "  {}", OneLine(note))?;
+        }
+        for (index, Statement { file, line, source }) in findings.statements.iter().enumerate() {
+            let place = format!("{}:{line}", OneLine(&file.to_string_lossy()));
+            writeln!(
+                f,
+                "  {} {}: {}",
+                if index == 0 { "at" } else { "from" },
+                place.bold(),
+                OneLine(source)
+            )?;
+        }
+        writeln!(f, "  rerun: {}", OneLine(&self.command()).cyan())
+    }
+}
+
+impl Explanation<'_> {
+    fn command(&self) -> String {
+        let (path, contract) = path_and_name(self.suite);
+        let exactly = |name: &str| shell_word(&format!("^{}$", regex::escape(name))).into_owned();
+        let (start, path) = (&self.invocation.command, globset::escape(path));
+        let mut command = format!("{start} --mp {} --mc {}", shell_word(&path), exactly(contract));
+        if !SET_UP_ROWS.contains(&self.signature) {
+            command += &format!(" --mt {}", exactly(self.signature));
+        }
+        if self.needs_seed() {
+            command += &format!(" --fuzz-seed {:#x}", self.invocation.seed);
+        }
+        command
+    }
+
+    /// A saved case is replayed whatever the seed. Other random values are not saved.
+    fn needs_seed(&self) -> bool {
+        let is_fuzzed = matches!(self.test.kind, TestKind::Fuzz { .. } | TestKind::Invariant(_));
+        self.test.findings.uses_seed || (is_fuzzed && self.test.counterexample.is_none())
+    }
+}
+
+/// `text` as one word of a POSIX shell.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:,@+=".contains(c);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")).into(),
+    }
+}

@@ -1,0 +1,140 @@
+//! Finding the user's statement that a failure comes from.
+
+use super::{
+    Statement,
+    capture::Failure,
+    source::{Program, Span},
+    symbols::Symbols,
+};
+use crate::discovery::name_in;
+use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
+use alloy_json_abi::Function;
+use alloy_primitives::keccak256;
+use revm::interpreter::CallInputs;
+use skribe_cheatcodes::{CHEATCODE_ADDRESS, failure_is_pending};
+use skribe_evm::{
+    Context,
+    trace::{Path, Trail},
+};
+use std::sync::Arc;
+
+/// A source map names one of these for code that belongs to no statement.
+const DECLARATIONS: [&str; 8] =
+    ["abstract", "constructor", "contract", "fallback", "function", "library", "modifier", "receive"];
+
+/// A trail for a call that fails for `reason`. If no revert is behind that, it marks the assertion
+/// that failed quietly or the expectation that was not met.
+pub(super) fn trail(reason: &str) -> Trail {
+    let (reason, mut has_failed) = (reason.to_owned(), false);
+    let expectations = expectations_behind(&reason);
+    Trail::new(move |ctx: &Context, call: &CallInputs| {
+        if call.target_address != CHEATCODE_ADDRESS || has_failed {
+            return false;
+        }
+        if expectations.is_empty() {
+            has_failed = failure_is_pending(&ctx.journaled_state.inner);
+            return has_failed;
+        }
+        let data = call.input.as_bytes(ctx);
+        let called = expectations.iter().find(|(selector, _)| data.starts_with(selector));
+        called.is_some_and(|(_, signature)| {
+            !signature.starts_with("expectCall") || names_call(&reason, signature, &data[4..])
+        })
+    })
+}
+
+pub(super) fn is_about_emit(reason: &str) -> bool {
+    ["log ", "anonymous log ", "expected an emit"].iter().any(|start| reason.starts_with(start))
+}
+
+/// The cheatcodes whose expectation can fail with `reason` when the test function has already returned.
+fn expectations_behind(reason: &str) -> Vec<([u8; 4], &'static str)> {
+    let families: &[&str] = match reason {
+        _ if is_about_emit(reason) => &["expectEmit"],
+        _ if reason.starts_with("expected call to") => &["expectCall"],
+        _ if reason.starts_with("expected CREATE") => &["expectCreate"],
+        _ if reason.starts_with("next call did not") || reason.starts_with("call didn't revert") => {
+            &["expectRevert", "expectPartialRevert"]
+        }
+        _ => &[],
+    };
+    let is_member = |signature: &str| families.iter().any(|family| signature.starts_with(family));
+    skribe_cheatcodes_spec::declared().filter(|(_, signature)| is_member(signature)).collect()
+}
+
+/// Whether `reason` is about the call that an `expectCall` with these arguments asked for.
+fn names_call(reason: &str, signature: &str, arguments: &[u8]) -> bool {
+    let values =
+        Function::parse(signature).ok().and_then(|function| function.abi_decode_input(arguments).ok());
+    let named = values
+        .iter()
+        .flatten()
+        .filter(|value| matches!(value, DynSolValue::Address(_) | DynSolValue::Bytes(_)));
+    named.map(skribe_abi::raw).all(|text| reason.split([' ', ',']).any(|word| word == text))
+}
+
+/// The innermost statement of the user's, and the one in the function that the transaction called.
+pub(super) fn statements(symbols: &Symbols<'_>, failure: &Failure) -> Vec<Statement> {
+    let mut frames = failure.paths.iter().filter_map(|path| Frame::of(symbols, path));
+    let innermost = frames.find_map(|frame| frame.last_statement(None));
+    let outermost = failure.paths.last().and_then(|path| Frame::of(symbols, path)).and_then(|frame| {
+        let is_entry =
+            |signature: &&String| failure.entry.is_some_and(|entry| keccak256(signature)[..4] == entry);
+        let entry = frame.signatures.iter().find(is_entry);
+        frame.last_statement(frame.function(entry.map(|signature| name_in(signature))))
+    });
+    let mut statements: Vec<_> = innermost.into_iter().chain(outermost).collect();
+    statements.dedup();
+    statements
+}
+
+/// A frame's path through a contract that is known.
+struct Frame<'a> {
+    symbols: &'a Symbols<'a>,
+    path: &'a Path,
+    program: Arc<Program>,
+    signatures: &'a [String],
+}
+
+impl<'a> Frame<'a> {
+    fn of(symbols: &'a Symbols<'a>, path: &'a Path) -> Option<Self> {
+        let contract = match path.is_creation {
+            true => symbols.build.find_by_creation_code(&path.code)?,
+            false => symbols.build.find_by_runtime_code(&path.code)?,
+        };
+        let program = symbols.program(contract, path.is_creation)?;
+        Some(Self { symbols, path, program, signatures: contract.signatures() })
+    }
+
+    /// The optimiser merges equal endings of blocks and keeps one of their places. So only an instruction
+    /// that moves on from the place of its block's start says which statement is running.
+    fn last_statement(&self, within: Option<Span>) -> Option<Statement> {
+        let instructions =
+            self.path.stretches().flat_map(|stretch| self.program.between(stretch).iter().rev());
+        let spans = instructions.filter(|it| !it.continues_block).filter_map(|it| it.span);
+        spans.filter(|span| within.is_none_or(|function| function.contains(*span))).find_map(|span| {
+            let file = self.symbols.file(&self.program, span).filter(|file| !file.is_dependency)?;
+            let first_word = words(file.text_of(span)?).next()?;
+            (!DECLARATIONS.contains(&first_word)).then(|| file.statement_at(span))?
+        })
+    }
+
+    /// The function of that name, or the constructor, that the frame entered first.
+    fn function(&self, name: Option<&str>) -> Option<Span> {
+        let heading: &[&str] = match name {
+            Some(name) => &["function", name],
+            None => &["constructor"],
+        };
+        let stretches: Vec<_> = self.path.stretches().collect();
+        let instructions = stretches.into_iter().rev().flat_map(|stretch| self.program.between(stretch));
+        instructions.filter_map(|instruction| instruction.span).find(|span| {
+            let file = self.symbols.file(&self.program, *span).filter(|file| !file.is_dependency);
+            let text = file.as_ref().and_then(|file| file.text_of(*span));
+            text.is_some_and(|text| words(text).take(heading.len()).eq(heading.iter().copied()))
+        })
+    }
+}
+
+fn words(source: &str) -> impl Iterator<Item = &str> {
+    source.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|word| !word.is_empty())
+}
