@@ -2,9 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use alloy_primitives::{Selector, hex};
 use revm_inspectors::{
     ColorChoice,
-    tracing::{CallTraceArena, TraceWriter, types::DecodedTraceStep},
+    tracing::{
+        CallTraceArena, TraceWriter,
+        types::{CallTrace, DecodedCallData, DecodedTraceStep},
+    },
 };
 use serde_json::{Value, json};
 use skribe_runner::{BacktraceFrame, Findings, Place, Trace};
@@ -64,7 +68,15 @@ fn escaped(arena: &CallTraceArena) -> CallTraceArena {
     let escape = |text: &mut String| *text = OneLine(text).to_string();
     let mut arena = arena.clone();
     for node in arena.nodes_mut() {
-        if let Some(call) = &mut node.trace.decoded {
+        let CallTrace { decoded, kind, data, .. } = &mut node.trace;
+        if let Some(call) = decoded {
+            // The writer would call it `receive` if it carries value, which Forge does not.
+            if data.len() < Selector::len_bytes() && !kind.is_any_create() {
+                call.call_data.get_or_insert(DecodedCallData {
+                    signature: "fallback".into(),
+                    args: vec![hex::encode(data)],
+                });
+            }
             let arguments = call.call_data.iter_mut().flat_map(|data| &mut data.args);
             arguments.chain(&mut call.label).chain(&mut call.return_data).for_each(escape);
         }

@@ -10,6 +10,7 @@ use alloy_primitives::{
 use itertools::Itertools;
 use parking_lot::Mutex;
 use skribe_build::{Build, Contract};
+use skribe_cheatcodes::console;
 use skribe_config::Config;
 use skribe_evm::trace::Entry;
 use std::{
@@ -114,12 +115,13 @@ impl<'a> Symbols<'a> {
                     );
                 }
             }
-            if found.is_empty() {
-                let cheatcode = skribe_cheatcodes_spec::declared().find(|(known, _)| selector == *known);
-                let signature = cheatcode.map(|(_, signature)| signature);
-                let signature = signature.or_else(|| skribe_cheatcodes::console::signature(selector));
-                found
-                    .extend(signature.and_then(|signature| Function::parse(signature).ok()).map(Callee::new));
+            let cheatcode = skribe_cheatcodes_spec::declared().find(|(known, _)| selector == *known);
+            let built_in = cheatcode.map(|(_, signature)| signature).or(console::signature(selector));
+            if let Some(signature) = built_in {
+                // Forge shows the structs of cheatcodes as plain tuples.
+                let declared = found.iter().find(|callee| callee.signature == signature);
+                let plain = declared.map_or(signature.to_owned(), |it| it.function.signature_with_outputs());
+                found.splice(..0, Function::parse(&plain).map(Callee::new));
             }
             found.into()
         })
