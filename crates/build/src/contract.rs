@@ -86,6 +86,11 @@ impl Contract {
         self.runtime_code.get_or_init(|| self.linker.link(&self.artifact, &self.artifact.runtime))
     }
 
+    /// Whether its runtime code holds the address of a library.
+    pub fn is_linked(&self) -> bool {
+        !self.artifact.runtime.links.is_empty()
+    }
+
     /// The places in the runtime code that the constructor fills in.
     pub fn immutable_references(&self) -> &[Range<usize>] {
         &self.artifact.immutables

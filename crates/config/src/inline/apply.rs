@@ -42,6 +42,7 @@ pub(super) fn apply(base: &Config, inline: &Figment) -> Result<Config, ConfigErr
     let Config { compiler, evm, cheatcodes, .. } = &mut config;
     set(&mut compiler.evm_version, written.evm_version);
     set(&mut evm.hardfork, written.hardfork.map(Some));
+    evm.isolate &= !std::mem::take(&mut evm.isolate_is_implied);
     set(&mut evm.isolate, written.isolate);
     set(&mut evm.sender, written.sender);
     set(&mut evm.always_use_create_2_factory, written.always_use_create_2_factory);

@@ -43,6 +43,9 @@ pub struct EvmConfig {
     /// `None` means no limit.
     pub code_size_limit: Option<usize>,
     pub isolate: bool,
+    /// Only a gas report has switched `isolate` on. As in Forge, any inline setting switches it off again.
+    #[serde(skip)]
+    pub isolate_is_implied: bool,
     pub create2_deployer: Address,
     pub create2_library_salt: B256,
     pub always_use_create_2_factory: bool,
@@ -71,6 +74,7 @@ impl Default for EvmConfig {
             memory_limit: 1 << 27,
             code_size_limit: None,
             isolate: false,
+            isolate_is_implied: false,
             create2_deployer: address!("0x4e59b44847b379578588920ca78fbf26c0b4956c"),
             create2_library_salt: B256::ZERO,
             always_use_create_2_factory: false,

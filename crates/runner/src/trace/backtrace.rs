@@ -25,10 +25,11 @@ pub(super) fn of(symbols: &Symbols<'_>, tree: &CallTree, has_places: bool) -> Ve
     frames.collect()
 }
 
+/// Forge finds the contract by its label, and has no places for one that needed linking.
 fn place(symbols: &Symbols<'_>, name: &str, pc: usize, is_creation: bool) -> Option<Place> {
     let contract =
         symbols.build.contracts().iter().rfind(|it| it.has_code() && it.id().display_name() == name)?;
-    let program = symbols.program(contract, is_creation)?;
+    let program = symbols.program(contract, is_creation).filter(|_| !contract.is_linked())?;
     let span = program.at(pc)?.span?;
     let file = symbols.file(&program, span)?;
     let starts = file.line_starts(span)?;

@@ -28,7 +28,7 @@ use skribe_evm::trace::{CallTree, Detail, JumpDetail};
 use std::sync::Arc;
 use symbols::Symbols;
 
-/// The verbosity from which failing tests, all tests, and all of `setUp` and storage are traced.
+/// The verbosity from which failing tests, all tests, and also `setUp` and storage writes are traced.
 const FAILURES: u8 = 3;
 const ALL_TESTS: u8 = 4;
 const EVERYTHING: u8 = 5;
@@ -80,10 +80,9 @@ impl<'a> Tracing<'a> {
         Self { options, config: &plan.config, detail: Detail { storage_writes, jumps }, symbols }
     }
 
-    /// For the deployment and `setUp`, whose traces tell which contract is where.
+    /// For the deployment and `setUp`, whose traces tell which contract is where. Forge gives them no detail.
     pub(crate) fn setting_up(&self, phase: Phase) -> Capture {
-        let detail = if self.shows(phase, Status::Failure) { self.detail } else { Detail::default() };
-        Capture { phase, calls: self.traces().then_some(detail), costs: self.options.gas_report }
+        Capture { phase, calls: self.traces().then(Detail::default), costs: self.options.gas_report }
     }
 
     /// For the call that stands for a test if it passes.

@@ -118,7 +118,6 @@ impl TestCommand {
             .set_text("fuzz.seed", self.fuzz_seed.or(is_snapshot.then_some(SNAPSHOT_SEED)))
             .set_some("gas_snapshot_check", self.gas_snapshot_check)
             .set_some("gas_snapshot_emit", self.gas_snapshot_emit)
-            .switch_on("isolate", self.trace.wants_gas_report())
             .switch_on("show_progress", self.report.show_progress)
             .switch_on("live_logs", self.report.live_logs);
         self.filter.apply(&mut overrides);
@@ -126,7 +125,7 @@ impl TestCommand {
         self.fork.apply(&mut overrides);
         let mut config = self.project.load(global, overrides, console)?;
         config.purpose = purpose;
-        self.trace.raise_verbosity(&mut config);
+        self.trace.apply(&mut config);
         if self.rerun
             && let Some(failures) = skribe_report::recorded_failures(&config.reports.test_failures_file)?
         {

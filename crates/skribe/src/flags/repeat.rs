@@ -10,7 +10,7 @@ use super::{Cli, EvmFlags, ForkFlags, ProjectFlags};
 /// Flags that would slow the run down or give a secret away.
 const LEFT_OUT: [&str; 2] = ["force", "etherscan_api_key"];
 /// Flags of `test` itself that can decide whether a test fails.
-const OWN: [&str; 2] = ["fuzz_runs", "fuzz_timeout"];
+const OWN: [&str; 3] = ["fuzz_runs", "fuzz_timeout", "gas_report"];
 
 /// Shell text that starts `skribe test` with this run's profile and the flags that bear on results.
 pub(crate) fn repeated_command() -> String {
@@ -33,9 +33,6 @@ pub(crate) fn repeated_command() -> String {
     if let Some((name, given)) = given.subcommand() {
         let flags = cli.find_subcommand(name).into_iter().flat_map(Command::get_arguments);
         words.extend(flags.filter(bears_on_results).flat_map(|flag| repeat(flag, given)));
-        if given.try_get_one("gas_report").ok().flatten() == Some(&true) && !given.get_flag("isolate") {
-            words.push("--isolate".to_owned());
-        }
     }
     words.join(" ")
 }

@@ -47,7 +47,9 @@ impl TraceFlags {
         self.flamegraph.then_some(Flame::Graph).or(self.flamechart.then_some(Flame::Chart))
     }
 
-    pub(crate) fn raise_verbosity(&self, config: &mut Config) {
+    pub(crate) fn apply(&self, config: &mut Config) {
+        config.evm.isolate_is_implied = self.gas_report && !config.evm.isolate;
+        config.evm.isolate |= self.gas_report;
         if self.gas_report || self.flame().is_some() {
             config.reports.verbosity = config.reports.verbosity.max(VERBOSITY_OF_TRACES);
         }
