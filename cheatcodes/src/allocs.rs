@@ -23,7 +23,8 @@ pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: loadAllocsCall| load(cx, &c.pathToAllocsJson));
     table.add(|cx, c: cloneAccountCall| {
         let source = Alloc::of(cx.account(c.source)?);
-        source.install(cx, c.target)
+        source.install(cx, c.target)?;
+        crate::fork::persist(cx, &[c.target])
     });
 }
 

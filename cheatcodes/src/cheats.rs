@@ -65,12 +65,18 @@ impl Cheats {
             || !evm.world().slot(CHEATCODE_ADDRESS, FAILURE_SLOT)?.is_zero())
     }
 
+    pub(crate) fn label_of(&self, account: Address) -> Option<&String> {
+        let recent = self.record.labels.iter().rev().find(|(labelled, _)| *labelled == account);
+        recent.map(|(_, label)| label).or_else(|| self.state.labels().get(&account))
+    }
+
     pub(crate) fn rng(&mut self) -> &mut ChaCha20Rng {
         self.record.drew_random_values = true;
         self.state.active.random.stream()
     }
 
     fn run_cheatcode(&mut self, evm: &mut Evm, call: &CallInputs) -> Result<Bytes> {
+        crate::fork::check_access(self, evm, call.caller)?;
         let memory = evm.ctx().local.clone();
         let mut cx = Cx { cheats: self, evm, caller: call.caller, gas_limit: call.gas_limit };
         match table::dispatch(&mut cx, &call.input.as_bytes_local(&memory)) {
@@ -138,7 +144,8 @@ impl Cheats {
         if let Some(occasional) = &mut active.occasional {
             occasional.start_create(evm, create)?;
         }
-        deploy::ensure_needs_no_factory(self, evm, create)
+        deploy::ensure_needs_no_factory(self, evm, create)?;
+        crate::fork::grant_on_create(self, evm, create)
     }
 
     /// Returns whether an expectation replaced the result.
@@ -164,7 +171,11 @@ impl Cheats {
             return true;
         }
         active.metering.last_call = Some(result.gas);
-        !result.is_revert() && active.expectations.check(&ending, is_static, result)
+        let replaced = !result.is_revert() && active.expectations.check(&ending, is_static, result);
+        if evm.world().is_fork() && !replaced {
+            crate::fork::diagnose(self, evm, target, result);
+        }
+        replaced
     }
 
     /// A transaction that reverts takes its deals with it.

@@ -61,11 +61,6 @@ impl Cx<'_> {
         self
     }
 
-    pub(crate) fn label_of(&self, address: Address) -> Option<&String> {
-        let recent = self.cheats.record.labels.iter().rev().find(|(labelled, _)| *labelled == address);
-        recent.map(|(_, label)| label).or_else(|| self.state().labels.get(&address))
-    }
-
     /// Acts outside the EVM, unless the transaction is being run again: see [`crate::Tape`].
     pub(crate) fn once(&mut self, act: impl FnOnce(&mut Self) -> Result<Bytes>) -> Result<Bytes> {
         let result = self.cheats.record.tape.replay().unwrap_or_else(|| act(self));

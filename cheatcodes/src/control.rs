@@ -19,7 +19,7 @@ pub(crate) fn register(table: &mut Table) {
         Ok(())
     });
     table.add(|cx, getLabelCall { account }| {
-        Ok(cx.label_of(account).cloned().unwrap_or_else(|| format!("unlabeled:{account}")))
+        Ok(cx.cheats.label_of(account).cloned().unwrap_or_else(|| format!("unlabeled:{account}")))
     });
 
     table.pure(|c: breakpoint_0Call| check_breakpoint(&c.char));

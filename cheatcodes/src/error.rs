@@ -17,6 +17,13 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(crate) fn into_message(self) -> String {
+        match self {
+            Self::Message(message) | Self::Assertion(message) => message,
+            Self::Data(data) => data.to_string(),
+        }
+    }
+
     pub(crate) fn into_revert_data(self) -> Bytes {
         match self {
             Self::Message(message) | Self::Assertion(message) => {

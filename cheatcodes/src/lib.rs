@@ -27,6 +27,7 @@ mod encoding;
 mod env;
 mod expect;
 mod files;
+mod fork;
 mod gas;
 mod hard_fork;
 mod host;
@@ -54,6 +55,7 @@ mod values;
 
 pub use cheats::{Cheats, Suite, failure_is_pending};
 pub use expect::UnmetEmit;
+pub use fork::Origin;
 pub use gas::GasSnapshots;
 pub use hard_fork::hard_fork_of;
 pub use state::{Record, State};
@@ -93,6 +95,7 @@ const FAMILIES: &[fn(&mut Table)] = &[
     env::register,
     expect::register,
     files::register,
+    fork::register,
     gas::register,
     hard_fork::register,
     host::register,

@@ -1,6 +1,6 @@
 //! Saving the whole state and going back to it.
 
-use crate::{Cx, Result, Table, cheats::failure_is_pending};
+use crate::{Cx, Result, Table, cheats::failure_is_pending, fork};
 use alloy_primitives::{U256, map::U256Map};
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::{Env, Journal, World};
@@ -33,13 +33,18 @@ pub(crate) struct StateSnapshots {
 #[derive(Debug)]
 struct Snapshot {
     world: World,
+    fork: Option<fork::ActiveFork>,
     journal: Journal,
     env: Env,
 }
 
 fn take(cx: &mut Cx<'_>) -> U256 {
-    let snapshot =
-        Snapshot { world: cx.evm.world().clone(), journal: cx.evm.journal().clone(), env: cx.evm.env() };
+    let snapshot = Snapshot {
+        fork: cx.forks().snapshot(),
+        world: cx.evm.world().clone(),
+        journal: cx.evm.journal().clone(),
+        env: cx.evm.env(),
+    };
     let snapshots = &mut cx.state_mut().snapshots;
     let id = snapshots.next_id;
     snapshots.next_id += U256::ONE;
@@ -52,7 +57,7 @@ fn restore(cx: &mut Cx<'_>, id: U256) -> bool {
     if failure_is_pending(cx.evm.journal()) {
         cx.state_mut().snapshots.hid_a_failure = true;
     }
-    *cx.world_mut() = snapshot.world.clone();
+    fork::restore_world(cx, &snapshot.world, snapshot.fork.as_ref());
     cx.evm.set_env(&Env { gas_price: cx.evm.ctx().tx.gas_price, ..snapshot.env.clone() });
     cx.evm.replace_journal(snapshot.journal.clone());
     true

@@ -43,6 +43,7 @@ pub(crate) struct Stored {
     pub json: crate::documents::Objects,
     pub files: crate::files::Cursors,
     pub wallets: crate::keys::Wallets,
+    pub forks: Arc<crate::fork::Forks>,
     pub snapshots: StateSnapshots,
     pub gas_snapshots: GasSnapshots,
     /// The signature of each deprecated cheatcode that was used, and of what replaces it.
@@ -137,4 +138,7 @@ pub struct Record {
     pub(crate) balances_before_deals: Vec<(Address, U256)>,
     pub(crate) diagnosis: Diagnosis,
     pub(crate) debug_steps: crate::tracing::DebugSteps,
+    /// The accounts that gained access to cheatcodes on forks.
+    pub(crate) trusted: alloy_primitives::map::AddressSet,
+    pub(crate) missing: Option<crate::fork::Missing>,
 }

@@ -56,6 +56,11 @@ pub(super) fn infer(value: &Value, structs: Structs) -> Result<DynSolValue> {
     }
 }
 
+/// Like [`infer`], with every object's fields in alphabetical order.
+pub(crate) fn infer_plain(value: &Value) -> Result<DynSolValue> {
+    infer(value, Structs::NONE)
+}
+
 fn integer(number: &Number) -> Option<DynSolValue> {
     let digits =
         if number.as_str().contains('e') { number.as_f64()?.to_string() } else { number.to_string() };

@@ -9,7 +9,7 @@ mod write;
 use serde_json::Value as Json;
 use toml::Value as Toml;
 
-pub(crate) use self::serialize::Objects;
+pub(crate) use self::{decode::infer_plain, serialize::Objects};
 use crate::Table;
 
 /// How TOML, which has no null, spells JSON's.

@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use alloy_dyn_abi::DynSolType;
 use itertools::Itertools;
-use skribe_build::SourceFacts;
 
 use crate::{Cx, Result, type_description};
 
 /// The structs of the project and its dependencies.
 #[derive(Clone, Copy)]
-pub(super) struct Structs<'a>(&'a SourceFacts);
+pub(super) struct Structs<'a>(&'a Declared);
+
+/// The names of each struct's fields.
+type Declared = BTreeMap<String, Vec<String>>;
 
 impl<'a> Structs<'a> {
+    pub(super) const NONE: Self = Self(&BTreeMap::new());
+
     pub(super) fn of(cx: &'a Cx) -> Self {
-        Self(cx.build().source_facts())
+        Self(cx.build().source_facts().structs())
     }
 
     /// The fields of the first struct that has exactly these ones.
@@ -23,7 +27,7 @@ impl<'a> Structs<'a> {
             fields.len() == sorted_names.len()
                 && fields.iter().all(|name| sorted_names.binary_search(name).is_ok())
         };
-        self.0.structs().values().find(matches).map(Vec::as_slice)
+        self.0.values().find(matches).map(Vec::as_slice)
     }
 
     /// The type that a Solidity type name or an EIP-712 `encodeType` text describes.
@@ -59,7 +63,7 @@ impl<'a> Structs<'a> {
 
     /// The fields of the struct with this full name, or else of the only one that a contract declares so.
     fn named(self, name: &str) -> Result<Option<&'a Vec<String>>> {
-        let structs = self.0.structs();
+        let structs = self.0;
         if let Some(fields) = structs.get(name) {
             return Ok(Some(fields));
         }

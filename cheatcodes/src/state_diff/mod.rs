@@ -221,7 +221,10 @@ fn look_at(ctx: &mut Context, kind: Kind, accessor: Address, account: Address) -
 
 fn blank(ctx: &Context, kind: Kind, accessor: Address, account: Address) -> AccountAccess {
     AccountAccess {
-        chainInfo: ChainInfo { forkId: U256::ZERO, chainId: U256::from(ctx.cfg.chain_id) },
+        chainInfo: ChainInfo {
+            forkId: U256::from(ctx.journaled_state.database.fork_id),
+            chainId: U256::from(ctx.cfg.chain_id),
+        },
         kind,
         account,
         accessor,

@@ -50,7 +50,8 @@ impl Summary {
             summary.add_storage(cx, &layouts, access);
         }
         for (address, changes) in &mut summary.0 {
-            (changes.label, changes.contract) = (cx.label_of(*address).cloned(), names.remove(address));
+            (changes.label, changes.contract) =
+                (cx.cheats.label_of(*address).cloned(), names.remove(address));
         }
         Ok(summary)
     }

@@ -7,6 +7,7 @@ mod frames;
 mod hooks;
 mod machine;
 mod nested;
+pub mod remote;
 mod stepping;
 pub mod trace;
 mod transaction;

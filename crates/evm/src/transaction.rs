@@ -1,6 +1,6 @@
 //! Transactions, through revm's handler.
 
-use crate::{Evm, EvmError, Hooks, Root};
+use crate::{Evm, EvmError, Hooks, Root, remote::failure};
 use alloy_primitives::{Address, Bytes, TxKind, U256};
 use revm::{
     context::{
@@ -67,7 +67,7 @@ impl Evm {
             chain_id: Some(ctx.cfg.chain_id),
             ..Default::default()
         };
-        Transaction::new(hooks, Root::Hooked, Rules::Runner).receipt(self)
+        failure::guard(|| Transaction::new(hooks, Root::Hooked, Rules::Runner).receipt(self))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The committed state of one chain.
 
+use crate::remote::Remote;
 use alloy_primitives::{
     Address, B256, U256, keccak256,
     map::{AddressMap, HashMap, U256Map},
@@ -18,11 +19,15 @@ pub struct WorldError(pub String);
 
 impl DBErrorMarker for WorldError {}
 
-/// Accounts and block hashes, in two layers: one that all clones share, and this clone's own writes.
+/// Accounts and block hashes, in layers: this clone's own writes, those that all clones share, and
+/// on a fork the chain's own state.
 #[derive(Clone, Debug, Default)]
 pub struct World {
     shared: Arc<Layer>,
     own: Layer,
+    remote: Option<Arc<Remote>>,
+    /// Tells the forks of one test apart.
+    pub fork_id: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +45,11 @@ pub struct StoredAccount {
 }
 
 impl StoredAccount {
+    /// An account with empty storage, whatever a forked chain holds for it.
+    pub fn created(info: AccountInfo) -> Self {
+        Self { info, storage: U256Map::default(), hides_older_storage: true }
+    }
+
     fn slot(&self, key: &U256) -> Option<U256> {
         self.storage.get(key).copied().or(self.hides_older_storage.then_some(U256::ZERO))
     }
@@ -49,18 +59,32 @@ impl Layer {
     fn absorb(&mut self, newer: Self) {
         self.block_hashes.extend(newer.block_hashes);
         for (address, account) in newer.accounts {
-            match self.accounts.get_mut(&address) {
-                Some(older) if !account.hides_older_storage => {
-                    older.info = account.info;
-                    older.storage.extend(account.storage);
-                }
-                _ => _ = self.accounts.insert(address, account),
+            self.overlay(address, account);
+        }
+    }
+
+    fn overlay(&mut self, address: Address, account: StoredAccount) {
+        match self.accounts.get_mut(&address) {
+            Some(older) if !account.hides_older_storage => {
+                older.info = account.info;
+                older.storage.extend(account.storage);
             }
+            _ => _ = self.accounts.insert(address, account),
         }
     }
 }
 
 impl World {
+    /// A fork: whatever is not written here is read from `remote`.
+    pub fn on(remote: Arc<Remote>) -> Self {
+        Self { remote: Some(remote), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn is_fork(&self) -> bool {
+        self.remote.is_some()
+    }
+
     /// Moves this clone's writes into the shared layer, which makes further clones free.
     pub fn share(&mut self) {
         if !self.own.accounts.is_empty() || !self.own.block_hashes.is_empty() {
@@ -75,14 +99,34 @@ impl World {
         all.accounts.into_iter().collect()
     }
 
+    /// All that was written of one account.
+    pub fn account(&self, address: Address) -> Option<StoredAccount> {
+        let mut merged = Layer::default();
+        let versions = [&*self.shared, &self.own].into_iter().filter_map(|it| it.accounts.get(&address));
+        versions.for_each(|account| merged.overlay(address, account.clone()));
+        merged.accounts.remove(&address)
+    }
+
+    /// Writes `account` over what is here, outside any transaction.
+    pub fn overlay(&mut self, address: Address, account: StoredAccount) {
+        self.own.overlay(address, account);
+    }
+
     pub fn info(&self, address: Address) -> Result<AccountInfo, WorldError> {
         let stored = self.own.accounts.get(&address).or_else(|| self.shared.accounts.get(&address));
-        Ok(stored.map(|account| account.info.clone()).unwrap_or_default())
+        match (stored, &self.remote) {
+            (Some(account), _) => Ok(account.info.clone()),
+            (None, Some(remote)) => remote.info(address),
+            (None, None) => Ok(AccountInfo::default()),
+        }
     }
 
     pub fn slot(&self, address: Address, key: U256) -> Result<U256, WorldError> {
         let in_layer = |layer: &Layer| layer.accounts.get(&address)?.slot(&key);
-        Ok(in_layer(&self.own).or_else(|| in_layer(&self.shared)).unwrap_or_default())
+        match (in_layer(&self.own).or_else(|| in_layer(&self.shared)), &self.remote) {
+            (None, Some(remote)) => remote.slot(address, key),
+            (value, _) => Ok(value.unwrap_or_default()),
+        }
     }
 
     /// Changes an account's balance, nonce or code, outside any transaction.
@@ -93,8 +137,12 @@ impl World {
     ) -> Result<(), WorldError> {
         let mut info = self.info(address)?;
         change(&mut info);
-        self.own.accounts.entry(address).or_default().info = info;
+        self.set_info(address, info);
         Ok(())
+    }
+
+    pub fn set_info(&mut self, address: Address, info: AccountInfo) {
+        self.own.accounts.entry(address).or_default().info = info;
     }
 
     pub fn set_block_hash(&mut self, number: u64, hash: B256) {
@@ -108,7 +156,7 @@ impl World {
         }
         let stored = self.own.accounts.entry(address).or_default();
         if account.is_selfdestructed() || account.is_created() {
-            *stored = StoredAccount { hides_older_storage: true, ..Default::default() };
+            *stored = StoredAccount::created(AccountInfo::default());
         }
         if !account.is_selfdestructed() {
             stored.storage.extend(account.storage.into_iter().map(|(key, slot)| (key, slot.present_value)));
@@ -136,6 +184,10 @@ impl Database for World {
 
     fn block_hash(&mut self, number: u64) -> Result<B256, WorldError> {
         let set = self.own.block_hashes.get(&number).or_else(|| self.shared.block_hashes.get(&number));
-        Ok(set.copied().unwrap_or_else(|| keccak256(number.to_string())))
+        match (set, &self.remote) {
+            (Some(hash), _) => Ok(*hash),
+            (None, Some(remote)) => remote.block_hash(number),
+            (None, None) => Ok(keccak256(number.to_string())),
+        }
     }
 }

@@ -12,10 +12,10 @@ use alloy_dyn_abi::{DynSolValue, FunctionExt, JsonAbiExt};
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, B256, Bytes, U256, address, b256, bytes};
 use alloy_sol_types::SolCall;
-use revm::state::Bytecode;
+use revm::state::{AccountInfo, Bytecode};
 use skribe_build::{Contract, LIBRARY_DEPLOYER};
-use skribe_cheatcodes::{CHEATCODE_ADDRESS, State, Suite};
-use skribe_evm::{EvmError, Message, World, WorldError};
+use skribe_cheatcodes::{CHEATCODE_ADDRESS, Origin, State, Suite};
+use skribe_evm::{EvmError, Message, StoredAccount, WorldError};
 use skribe_fuzz::Fixtures;
 
 alloy_sol_types::sol! {
@@ -72,12 +72,17 @@ impl From<WorldError> for Failure {
     }
 }
 
-pub(crate) fn deploy(suite: Suite, seed: U256, tracing: &Tracing<'_>) -> Result<Deployment, Failure> {
+pub(crate) fn deploy(
+    origin: &Origin,
+    suite: Suite,
+    seed: U256,
+    tracing: &Tracing<'_>,
+) -> Result<Deployment, Failure> {
     let (config, contract) = (&suite.config, suite.contract());
     let sender = config.evm.sender;
     let address = sender.create(1);
     let mut deployer = Deployer {
-        executor: Executor::new(&genesis(&suite, seed)?),
+        executor: Executor::new(&genesis(origin, &suite, address, seed)),
         report: TestResult::default(),
         created: Vec::new(),
     };
@@ -103,15 +108,16 @@ pub(crate) fn deploy(suite: Suite, seed: U256, tracing: &Tracing<'_>) -> Result<
     Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, created, report })
 }
 
-fn genesis(suite: &Suite, seed: U256) -> Result<Checkpoint, WorldError> {
+fn genesis(origin: &Origin, suite: &Suite, test: Address, seed: U256) -> Checkpoint {
     let config = &suite.config;
-    let mut world = World::default();
+    let (mut cheats, mut env) = (State::default(), environment::env(config));
+    let libraries = suite.build.libraries().map(|library| library.address);
+    let persistent = libraries.chain([test, CHEATCODE_ADDRESS, FACTORY, DEFAULT_SENDER]);
+    let mut world = origin.start(&mut cheats, &mut env, [config.evm.sender, DEFAULT_SENDER], persistent);
     // Solidity refuses to call an address without code.
-    world.edit(CHEATCODE_ADDRESS, |account| {
-        account.code = Some(Bytecode::new_legacy(Bytes::from_static(&[0])));
-        account.code_hash = CHEATCODE_CODE_HASH;
-    })?;
-    let mut cheats = State::default();
+    let code = Bytecode::new_legacy(Bytes::from_static(&[0]));
+    let account = AccountInfo::new(U256::ZERO, 0, CHEATCODE_CODE_HASH, code);
+    world.overlay(CHEATCODE_ADDRESS, StoredAccount::created(account));
     cheats.reseed(seed);
     cheats.add_labels(config.cheatcodes.labels.clone());
 
@@ -119,7 +125,7 @@ fn genesis(suite: &Suite, seed: U256) -> Result<Checkpoint, WorldError> {
     let has_invariant =
         suite.contract().signatures().iter().any(|it| TestType::of(it) == Some(TestType::Invariant));
     let explains_reverts = has_invariant || config.reports.verbosity >= VERBOSITY_OF_TRACES;
-    Ok(Checkpoint { suite: suite.clone(), world, env: environment::env(config), cheats, explains_reverts })
+    Checkpoint { suite: suite.clone(), world, env, cheats, explains_reverts }
 }
 
 struct Deployer {

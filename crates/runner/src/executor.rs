@@ -153,6 +153,7 @@ impl Executor {
         self.machine.commit();
         self.env = Env { chain_id: self.env.chain_id, spec: self.env.spec, ..self.machine.env() };
         self.cheats.state.add_labels(self.cheats.record.labels.drain(..));
+        self.cheats.keep_access();
         self.committed.restore(&self.cheats.state);
     }
 

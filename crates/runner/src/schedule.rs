@@ -8,6 +8,7 @@ use crate::{
 };
 use alloy_primitives::U256;
 use rayon::prelude::*;
+use skribe_cheatcodes::Origin;
 use skribe_config::{ConfigError, InlineConfig};
 use std::sync::{
     atomic::{AtomicBool, Ordering},
@@ -32,6 +33,8 @@ pub struct Options {
 pub enum RunError {
     #[error(transparent)]
     InlineConfig(#[from] ConfigError),
+    #[error("could not instantiate forked environment: {0}")]
+    Fork(#[from] skribe_evm::WorldError),
     #[error("could not start the worker threads: {0}")]
     Workers(#[from] rayon::ThreadPoolBuildError),
 }
@@ -41,6 +44,7 @@ pub(crate) struct Run<'a> {
     pub plan: &'a Plan,
     pub options: Options,
     pub inline: InlineConfig,
+    pub origin: Origin,
     pub constants: SharedConstants,
     pub tracing: Tracing<'a>,
     events: mpsc::Sender<Event>,
@@ -67,6 +71,7 @@ impl Plan {
     pub fn run(&self, options: Options, mut report: impl FnMut(Event)) -> Result<(), RunError> {
         let sources = self.suites.iter().map(|suite| &self.build.contracts()[suite.contract].id().source);
         let inline = InlineConfig::parse(&self.config, sources)?;
+        let origin = Origin::new(&self.config)?;
         let workers = rayon::ThreadPoolBuilder::new()
             .num_threads(self.config.threads.unwrap_or_default())
             .stack_size(WORKER_STACK_BYTES)
@@ -76,6 +81,7 @@ impl Plan {
             plan: self,
             options,
             inline,
+            origin,
             constants: Default::default(),
             tracing: Tracing::new(self, options.traces),
             events,

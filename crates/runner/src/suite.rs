@@ -54,6 +54,7 @@ pub(crate) fn run(run: &Run<'_>, planned: &PlannedSuite) {
     }
     warnings.extend(tests.values_mut().flat_map(|test| std::mem::take(&mut test.warnings)));
     warnings.extend(deprecation_warning(&tests));
+    run.origin.save();
     run.emit(Event::SuiteFinished(SuiteResult {
         id: planned.id.clone(),
         duration: start.elapsed(),
@@ -73,7 +74,7 @@ fn set_up<'a>(
         inline.map_err(deploy::Failure::before_set_up)?.map_or_else(|| plan.config.clone(), Arc::new);
     let seed = config.fuzz.seed.unwrap_or(run.options.seed);
     let suite = skribe_cheatcodes::Suite { config, build: plan.build.clone(), contract: planned.contract };
-    let deployment = deploy::deploy(suite, seed, &run.tracing)?;
+    let deployment = deploy::deploy(&run.origin, suite, seed, &run.tracing)?;
     Ok(Suite { run, id: &planned.id, contract, deployment, dictionary: Default::default() })
 }
 
