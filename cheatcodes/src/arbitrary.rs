@@ -126,6 +126,8 @@ fn read(
             }
         }
     }
+    // Under isolation even the running account can be cold.
+    journal.load_account(account)?;
     journal.sstore(account, slot, value)?;
     Ok(value)
 }

@@ -88,11 +88,11 @@ impl AccessLog {
         }]);
     }
 
-    pub(crate) fn end_call(&mut self, evm: &Evm, target: Address, result: &InterpreterResult) {
+    pub(crate) fn end_call(&mut self, evm: &mut Evm, target: Address, result: &InterpreterResult) {
         self.end_frame(evm, Some(target), result, |_, _| {});
     }
 
-    pub(crate) fn end_create(&mut self, evm: &Evm, outcome: &CreateOutcome) {
+    pub(crate) fn end_create(&mut self, evm: &mut Evm, outcome: &CreateOutcome) {
         self.end_frame(evm, outcome.address, &outcome.result, |access, created| {
             access.deployedCode = created.code.as_ref().map(|code| code.original_bytes()).unwrap_or_default();
         });
@@ -101,7 +101,7 @@ impl AccessLog {
     /// As under Forge, the innermost list is closed even if the frame that ended had opened none.
     fn end_frame(
         &mut self,
-        evm: &Evm,
+        evm: &mut Evm,
         account: Option<Address>,
         result: &InterpreterResult,
         complete: impl FnOnce(&mut AccountAccess, &AccountInfo),
@@ -112,7 +112,8 @@ impl AccessLog {
             access.storageAccesses.iter_mut().for_each(|access| access.reverted = true);
         }
         if let Some(own) = accesses.first_mut().filter(|own| own.depth == evm.depth() as u64)
-            && let Some(account) = account.and_then(|address| evm.journal().state.get(&address))
+            && let Some(address) = account
+            && let Ok(account) = evm.ctx_mut().journaled_state.load_account(address)
         {
             (own.newBalance, own.newNonce) = (account.info.balance, account.info.nonce);
             complete(own, &account.info);
@@ -177,6 +178,8 @@ impl AccessLog {
         slot: U256,
         written: Option<U256>,
     ) -> Result<()> {
+        // Under isolation even the running account can be cold.
+        ctx.journaled_state.load_account(account)?;
         let previous = ctx.journaled_state.sload(account, slot)?.data;
         let depth = ctx.journaled_state.depth as u64;
         let Some(frame) = self.frames.last_mut() else { return Ok(()) };

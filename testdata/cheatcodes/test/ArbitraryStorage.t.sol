@@ -48,6 +48,12 @@ contract ArbitraryStorageTest is Test {
         assertTrue(twin.cell(1) != 0);
     }
 
+    /// forge-config: default.isolate = true
+    // expect-gas: 26150
+    function test_anIsolatedReadWarmsTheCopy() public {
+        test_aCopySharesValuesDrawnLater();
+    }
+
     function test_aCopyReplacesWhatWasWritten() public {
         source.set(1, 6);
         twin.set(2, 7);

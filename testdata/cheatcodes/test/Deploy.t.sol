@@ -147,7 +147,7 @@ contract HardForkTest is Test {
     // expect-log: homestead
     // expect-log: tangerine
     // expect-log: merge
-    // expect-gas: 18940
+    // expect-gas: 18962
     function test_laterFramesFollowIt() public {
         vm.setEvmVersion("osaka");
         assertTrue(hasClz());
@@ -165,5 +165,10 @@ contract HardForkTest is Test {
     // expect-fail: vm.setEvmVersion: invalid evm version atlantis
     function test_anUnknownName() public {
         vm.setEvmVersion("atlantis");
+    }
+
+    function test_constantinopleIsPetersburg() public {
+        vm.setEvmVersion("constantinople");
+        assertEq(vm.getEvmVersion(), "petersburg");
     }
 }

@@ -114,7 +114,7 @@ contract AccessLogTest is Test {
     // expect-log: kind 8 depth 2 slots 0 kept 0x5c76ee13
     // expect-log: kind 0 depth 2 slots 2 kept 0xa54d3ecd
     // expect-log: kind 6 depth 1 slots 2 kept 0x7b276bff
-    // expect-gas: 155340
+    // expect-gas: 155362
     function test_aFrameResumesAfterItsCall() public {
         vm.startStateDiffRecording();
         outer.addAround(inner);
@@ -157,7 +157,7 @@ contract AccessLogTest is Test {
     // expect-log: kind 8
     // expect-log: kind 0
     // expect-log: kind 5
-    // expect-gas: 568046
+    // expect-gas: 568068
     function test_createsQueriesAndSelfDestruct() public {
         vm.startStateDiffRecording();
         Tally funded = new Tally{value: 5, salt: 0}();
@@ -173,6 +173,14 @@ contract AccessLogTest is Test {
         for (uint256 i; i < all.length; i++) {
             console.log("kind", uint256(all[i].kind));
         }
+    }
+
+    /// forge-config: default.isolate = true
+    // expect-gas: 54573
+    function test_recordingWarmsWhatIsolationCooled() public {
+        vm.startStateDiffRecording();
+        assertEq(outer.count(), inner.count());
+        outer.add();
     }
 
     function test_storageAccessesLeaveTheLogInPlace() public {
