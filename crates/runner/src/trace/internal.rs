@@ -113,6 +113,7 @@ fn value(parameter: &ParameterSpecifier<'_>, word: U256, memory: &[u8]) -> Optio
     let ty = parameter.resolve().ok()?;
     match parameter.storage {
         Some(Storage::Memory) => read(&ty, memory, word),
+        Some(Storage::Storage) => None,
         _ => ty.abi_decode(&word.to_be_bytes::<32>()).ok(),
     }
 }

@@ -18,8 +18,10 @@ enum Secret {
     Key {
         position: usize,
     },
-    /// The first argument, unless it is an alias.
-    Url,
+    /// An argument that may be a URL, or else an alias or another harmless value.
+    Url {
+        position: usize,
+    },
 }
 
 fn secret(signature: &str) -> Option<Secret> {
@@ -36,7 +38,8 @@ fn secret(signature: &str) -> Option<Secret> {
         "sign" | "signCompact" | "signP256" if takes_key => Some(Secret::Key { position: 0 }),
         "signDelegation" | "signAndAttachDelegation" => Some(Secret::Key { position: 1 }),
         "signEd25519" => Some(Secret::Key { position: 2 }),
-        "createFork" | "createSelectFork" | "rpc" => Some(Secret::Url),
+        "createFork" | "createSelectFork" | "rpc" => Some(Secret::Url { position: 0 }),
+        "envOr" | "setEnv" => Some(Secret::Url { position: 1 }),
         _ => None,
     }
 }
@@ -65,11 +68,13 @@ pub(super) fn arguments(
     values: &[DynSolValue],
     shows_documents: bool,
 ) -> Option<Vec<String>> {
-    let is_url = |text: &str| text.contains("://") || text.starts_with("http") || text.starts_with("ws");
+    let is_url = |text: &str| text.contains("://");
     let (position, placeholder) = match secret(&function.signature()) {
         Some(Secret::All) => return Some(vec![KEY.into()]),
         Some(Secret::Key { position }) => (position, KEY),
-        Some(Secret::Url) => values.first()?.as_str().filter(|text| is_url(text)).map(|_| (0, URL))?,
+        Some(Secret::Url { position }) => {
+            values.get(position)?.as_str().filter(|text| is_url(text)).map(|_| (position, URL))?
+        }
         None => (0, document(&function.name).filter(|_| !shows_documents)?),
     };
     let mut texts: Vec<_> = values.iter().map(skribe_abi::pretty).collect();
