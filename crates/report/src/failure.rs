@@ -34,15 +34,10 @@ impl Display for Explanation<'_> {
         if let Some(note) = &findings.note {
             writeln!(f, "  {}", OneLine(note))?;
         }
+        let words = if findings.is_approximate { ["near", "from near"] } else { ["at", "from"] };
         for (index, Statement { file, line, source }) in findings.statements.iter().enumerate() {
             let place = format!("{}:{line}", OneLine(&file.to_string_lossy()));
-            writeln!(
-                f,
-                "  {} {}: {}",
-                if index == 0 { "at" } else { "from" },
-                place.bold(),
-                OneLine(source)
-            )?;
+            writeln!(f, "  {} {}: {}", words[index.min(1)], place.bold(), OneLine(source))?;
         }
         writeln!(f, "  rerun: {}", OneLine(&self.command()).cyan())
     }

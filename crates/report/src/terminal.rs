@@ -24,6 +24,8 @@ pub struct Terminal {
     pub tables: TableStyle,
     /// Leaves out the logs of tests that did not fail.
     pub only_failures: bool,
+    /// Set if no recap will follow, so that failures are explained where they first appear.
+    pub explains_early: Option<Invocation>,
 }
 
 impl Terminal {
@@ -31,13 +33,16 @@ impl Terminal {
     pub fn suite(&self, suite: &SuiteResult) -> impl Display {
         fmt::from_fn(move |f| {
             writeln!(f, "\nRan {} for {}", counted(suite.tests.len(), "test"), suite.id)?;
-            suite.tests.iter().try_for_each(|(signature, test)| self.test(f, signature, test))?;
+            suite.tests.iter().try_for_each(|(signature, test)| self.test(f, &suite.id, signature, test))?;
             writeln!(f, "{}", suite_line(suite))
         })
     }
 
-    fn test(&self, f: &mut Formatter<'_>, signature: &str, test: &TestResult) -> fmt::Result {
+    fn test(&self, f: &mut Formatter<'_>, suite: &str, signature: &str, test: &TestResult) -> fmt::Result {
         writeln!(f, "{}", Row { signature, test })?;
+        if let Some(invocation) = self.explains_early.as_ref().filter(|_| test.status == Status::Failure) {
+            Explanation { invocation, suite, signature, test }.fmt(f)?;
+        }
         if let TestKind::Invariant(figures) = &test.kind
             && let Some(table) = invariant::metrics(figures, self.tables)
         {

@@ -45,7 +45,6 @@ contract PassingTest is Test {
         vault.withdraw(1000);
         vm.expectRevert(abi.encodeWithSelector(Vault.TooMuch.selector, 1000, 495));
         vault.withdraw(1000);
-        try new Vault(1000) {} catch {}
     }
 
     function testKeysAndDocuments() public {

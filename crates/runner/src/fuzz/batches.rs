@@ -72,6 +72,10 @@ impl Tally {
                 if is_last || settings.show_logs {
                     executor.observe(&mut self.report);
                 }
+                // Forge counts the last case once as a sample and once as the test's own call.
+                if is_last && index < settings.gas_report_samples {
+                    self.samples.absorb(self.report.evidence.only_costs());
+                }
             }
             Ok((Verdict::Rejected, _)) => self.reject(self.gas.len() as u32, settings.max_test_rejects),
             Ok((verdict, receipt)) => {

@@ -16,7 +16,6 @@ use crate::{
     executor::{Executor, VERBOSITY_OF_LOGS},
     failure_file::FailureFile,
     test::Test,
-    trace::Capture,
     verdict::Verdict,
 };
 use alloy_primitives::I256;
@@ -78,8 +77,7 @@ impl<'a> Case<'a> {
     fn replay_saved(&mut self) -> Result<bool, String> {
         let Some(saved) = self.file.read::<SavedSequence>()? else { return Ok(false) };
         let steps = saved.steps(self.targets, self.settings()).map_err(|why| self.file.skipped(why))?;
-        let Retelling { fault: Some(fault), steps: made, report, .. } =
-            self.retell(&steps, self.test.tracing().failing())
+        let Retelling { fault: Some(fault), steps: made, report, .. } = self.retell(&steps, Status::Failure)
         else {
             return Ok(false);
         };
@@ -105,8 +103,7 @@ impl<'a> Case<'a> {
             // Without logs to show, the invariant alone tells which deprecated cheatcodes it uses.
             let shown =
                 if self.test.config().reports.verbosity >= VERBOSITY_OF_LOGS { last_run } else { &[] };
-            let report =
-                self.retell(shown.iter().map(|call| &call.step), self.test.tracing().passing()).report;
+            let report = self.retell(shown.iter().map(|call| &call.step), Status::Success).report;
             self.result.absorb(report);
         }
         self.set_figures(figures);
@@ -142,7 +139,7 @@ impl<'a> Case<'a> {
     /// Puts a shrunk sequence and its logs into the result, and returns it as it would be saved.
     fn show(&mut self, original: &[Call<'a>], shrunk: &[Call<'a>]) -> Vec<SavedCall> {
         let Retelling { report, drew_random_values, .. } =
-            self.retell(shrunk.iter().map(|call| &call.step), self.test.tracing().failing());
+            self.retell(shrunk.iter().map(|call| &call.step), Status::Failure);
         self.result.absorb(report);
         let saved: Vec<_> =
             shrunk.iter().map(|call| SavedCall::new(call, self.settings(), drew_random_values)).collect();
@@ -154,10 +151,12 @@ impl<'a> Case<'a> {
         saved
     }
 
-    /// Makes `steps` again, then asks the invariant and `afterInvariant`, to see what they log.
-    fn retell<'s>(&self, steps: impl IntoIterator<Item = &'s Step>, capture: Capture) -> Retelling {
+    /// Makes `steps` again, then asks the invariant and `afterInvariant`, for their logs and traces.
+    fn retell<'s>(&self, steps: impl IntoIterator<Item = &'s Step>, expected: Status) -> Retelling {
         let mut chain = self.chain();
-        chain.executor.capture = capture;
+        let (tracing, passes) = (self.test.tracing(), expected == Status::Success);
+        chain.executor.capture = if passes { tracing.passing() } else { tracing.failing() };
+        chain.hides_reverts = passes;
         chain.report = Some(TestResult::default());
         let mut made = 0;
         let verdict = steps.into_iter().inspect(|_| made += 1).try_for_each(|step| chain.replay(step));

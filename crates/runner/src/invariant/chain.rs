@@ -41,12 +41,23 @@ pub(super) struct Chain<'a> {
     pub drew_random_values: bool,
     /// While it is set, it collects what every transaction logs.
     pub report: Option<TestResult>,
+    /// Keeps the traces and gas of steps that revert out of the report, as Forge does for a run that passed.
+    pub hides_reverts: bool,
 }
 
 impl<'a> Chain<'a> {
     pub(super) fn new(test: &'a Test<'a>, selection: &'a Selection<'a>, start: &Checkpoint) -> Self {
         let executor = Executor::new(start);
-        Self { test, selection, executor, epoch: 0, gas_used: 0, drew_random_values: false, report: None }
+        Self {
+            test,
+            selection,
+            executor,
+            epoch: 0,
+            gas_used: 0,
+            drew_random_values: false,
+            report: None,
+            hides_reverts: false,
+        }
     }
 
     /// Makes a call and keeps its effects. As under Forge, those of a call that reverts include what its
@@ -65,6 +76,9 @@ impl<'a> Chain<'a> {
             guide.see_success(step, &self.executor, &receipt);
             Outcome::Succeeded
         } else {
+            if self.hides_reverts {
+                self.executor.take_tracer();
+            }
             let after = self.executor.evm().env();
             Outcome::Reverted(Delay::between(self.executor.env_mut(), &after))
         };

@@ -53,6 +53,10 @@ impl Evidence {
         self.failure = later.failure.or(self.failure.take());
     }
 
+    pub(crate) fn only_costs(&self) -> Self {
+        Self { costs: self.costs.clone(), ..Self::default() }
+    }
+
     fn add(&mut self, phase: Phase, calls: Option<CallRecorder>, costs: Option<Costs>) {
         self.trees.extend(calls.map(|calls| (phase, Arc::new(calls.finish()))));
         self.costs.extend(costs.map(Arc::new));

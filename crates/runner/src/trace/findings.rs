@@ -12,6 +12,8 @@ pub struct Findings {
     pub backtrace: Vec<BacktraceFrame>,
     /// The user's statement that failed, then that of the test function which led there, if it is another.
     pub statements: Vec<Statement>,
+    /// Whether the statements may be neighbours of the true ones, because the IR optimiser blurs source maps.
+    pub is_approximate: bool,
     /// What the reason leaves out.
     pub note: Option<String>,
     /// Whether it drew random values that no saved case holds.

@@ -59,6 +59,7 @@ impl<'a> Session<'a> {
                 verbosity: config.reports.verbosity,
                 tables: console.tables,
                 only_failures: false,
+                explains_early: None,
             },
             flame: None,
             config,
@@ -118,10 +119,18 @@ impl<'a> Session<'a> {
             return ExitCode::SUCCESS;
         }
         if !silent {
-            let invocation = Invocation { command: repeated_command(), seed: self.options.seed };
-            self.console.print(self.terminal.recap(results, &invocation));
+            self.console.print(self.terminal.recap(results, &self.invocation()));
         }
         ExitCode::FAILURE
+    }
+
+    /// For a run that ends without [`Self::verdict`].
+    pub(super) fn explain_failures_early(&mut self) {
+        self.terminal.explains_early = Some(self.invocation());
+    }
+
+    fn invocation(&self) -> Invocation {
+        Invocation { command: repeated_command(), seed: self.options.seed }
     }
 
     fn collect(&self, format: Format) -> Result<Results, Error> {

@@ -135,6 +135,9 @@ impl TestCommand {
         let mut session = Session::start(config, console)?;
         session.options.fail_fast = self.fail_fast;
         session.options.replay_saved_failures = !is_snapshot;
+        if self.allow_failure {
+            session.explain_failures_early();
+        }
         session.trace(self.trace.options(), self.trace.flame())?;
         Ok(session)
     }

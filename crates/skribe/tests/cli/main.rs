@@ -3,6 +3,7 @@
 mod bad_input;
 mod build;
 mod building;
+mod gas_report;
 mod invariants;
 mod json;
 mod project;
@@ -11,3 +12,4 @@ mod settings;
 mod snapshots;
 mod suites;
 mod text;
+mod traces;
