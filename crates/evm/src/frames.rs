@@ -103,6 +103,9 @@ impl Evm {
         let mut stepper =
             Stepper { watched: hooks.watched(), hooks, ctx, instructions: &self.revm.instruction };
         let mut action = stepper.run(&mut frame.interpreter, self.tracer.as_deref_mut());
+        if let Some(tracer) = &mut self.tracer {
+            tracer.pause(&frame.interpreter);
+        }
         if let InterpreterAction::Return(result) = &mut action
             && result.result == InstructionResult::Revert
             && result.output.is_empty()

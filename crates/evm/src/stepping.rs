@@ -21,8 +21,8 @@ impl Stepper<'_> {
         interpreter: &mut Interpreter,
         tracer: Option<&mut Tracer>,
     ) -> InterpreterAction {
-        let stop = match tracer.filter(|tracer| tracer.follows_opcodes()) {
-            Some(tracer) => self.run_traced(interpreter, tracer),
+        let stop = match tracer.and_then(|tracer| self.run_traced(interpreter, tracer)) {
+            Some(stop) => stop,
             None => loop {
                 if let Err(stop) = self.step(interpreter) {
                     break stop;

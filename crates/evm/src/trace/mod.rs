@@ -22,9 +22,9 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    /// Whether it must see opcodes. If not, code runs at full speed.
-    pub(crate) fn follows_opcodes(&self) -> bool {
-        self.calls.is_some() || self.trail.is_some()
+    /// Whether it must see the opcodes of the innermost frame. If not, they run at full speed.
+    fn follows_opcodes(&self) -> bool {
+        self.calls.is_some() || self.trail.as_ref().is_some_and(|trail| !trail.has_let_go())
     }
 
     pub(crate) fn start_frame(&mut self, ctx: &mut Context, input: &mut FrameInput) {
@@ -46,6 +46,17 @@ impl Tracer {
         }
     }
 
+    /// The innermost frame has called, created or ended.
+    pub(crate) fn pause(&mut self, interpreter: &Interpreter) {
+        let pc = interpreter.bytecode.pc().saturating_sub(1);
+        if let Some(calls) = &mut self.calls {
+            calls.pause_at(pc);
+        }
+        if let Some(trail) = &mut self.trail {
+            trail.pause_at(pc);
+        }
+    }
+
     pub(crate) fn end_frame(&mut self, ctx: &mut Context, input: &FrameInput, result: &mut FrameResult) {
         if let Some(calls) = &mut self.calls {
             calls.end_frame(ctx, input, result);
@@ -60,30 +71,31 @@ impl Tracer {
 }
 
 impl Stepper<'_> {
-    /// Runs until the frame calls, creates or ends.
+    /// Runs until the frame calls, creates or ends. Returns nothing if the tracer need not see the rest.
     pub(crate) fn run_traced(
         &mut self,
         interpreter: &mut Interpreter,
         tracer: &mut Tracer,
-    ) -> InstructionResult {
+    ) -> Option<InstructionResult> {
         let recorded = tracer.calls.as_ref().map(CallRecorder::opcodes).unwrap_or_default();
-        loop {
+        let mut follows = tracer.follows_opcodes();
+        while follows {
             let (pc, opcode) = (interpreter.bytecode.pc(), interpreter.bytecode.opcode());
             let outcome = match &mut tracer.calls {
                 Some(calls) if recorded.contains(opcode) => self.step_recorded(interpreter, calls),
                 _ => self.step(interpreter),
             };
             if let Err(stop) = outcome {
-                tracer.calls.iter_mut().for_each(|calls| calls.pause_at(pc));
-                tracer.trail.iter_mut().for_each(|trail| trail.pause_at(pc));
-                return stop;
+                return Some(stop);
             }
             if trail::JUMPS.contains(opcode)
                 && let Some(trail) = &mut tracer.trail
             {
                 trail.jump(pc, interpreter.bytecode.pc());
+                follows = tracer.follows_opcodes();
             }
         }
+        None
     }
 
     fn step_recorded(

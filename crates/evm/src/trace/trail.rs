@@ -13,9 +13,14 @@ use std::{cmp::Reverse, ops::RangeInclusive};
 
 pub(super) const JUMPS: OpcodeSet = OpcodeSet::of(&[JUMP, JUMPI]);
 
+/// A frame that jumps this often without reaching new code is taken to be in an endless loop.
+const PATIENCE: u32 = 1 << 18;
+
 type Marker = Box<dyn FnMut(&Context, &CallInputs) -> bool>;
 
 pub struct Trail {
+    /// Stops following a frame that goes round in circles, for a transaction that may have run out of gas.
+    pub lets_loops_go: bool,
     open: Vec<OpenFrame>,
     clock: u64,
     marker: Marker,
@@ -47,6 +52,8 @@ impl Path {
 #[derive(Default)]
 struct OpenFrame {
     path: Path,
+    /// How many of its latest jumps ended stretches that it had run before.
+    repeats: u32,
     /// If its latest call failed: the data that it reverted with, and the paths that led to that.
     failed_call: Option<(Bytes, Vec<Path>)>,
 }
@@ -54,7 +61,14 @@ struct OpenFrame {
 impl Trail {
     /// `marker` is asked after each call whether to remember where that call was made.
     pub fn new(marker: impl FnMut(&Context, &CallInputs) -> bool + 'static) -> Self {
-        Self { open: Vec::new(), clock: 0, marker: Box::new(marker), marked: Vec::new(), failed: Vec::new() }
+        Self {
+            lets_loops_go: false,
+            open: Vec::new(),
+            clock: 0,
+            marker: Box::new(marker),
+            marked: Vec::new(),
+            failed: Vec::new(),
+        }
     }
 
     /// The frames that passed on the transaction's revert, or else those that were open at the last
@@ -65,7 +79,7 @@ impl Trail {
 
     pub(super) fn start_frame(&mut self, input: &FrameInput) {
         let path = Path { is_creation: matches!(input, FrameInput::Create(_)), ..Path::default() };
-        self.open.push(OpenFrame { path, failed_call: None });
+        self.open.push(OpenFrame { path, ..OpenFrame::default() });
     }
 
     pub(super) fn start_code(&mut self, interpreter: &Interpreter) {
@@ -76,21 +90,38 @@ impl Trail {
 
     #[inline]
     pub(super) fn jump(&mut self, from: usize, to: usize) {
-        if let Some(OpenFrame { path, .. }) = self.open.last_mut() {
+        if let Some(OpenFrame { path, repeats, .. }) = self.open.last_mut() {
             self.clock += 1;
-            path.last_runs.insert((path.current.0, from), self.clock);
+            let is_repeat = path.last_runs.insert((path.current.0, from), self.clock).is_some();
+            *repeats = if is_repeat { repeats.saturating_add(1) } else { 0 };
             path.current = (to, to);
         }
     }
 
+    /// Whether the innermost frame is no longer followed.
+    #[inline]
+    pub(super) fn has_let_go(&self) -> bool {
+        self.lets_loops_go && self.open.last().is_some_and(|frame| frame.repeats >= PATIENCE)
+    }
+
     pub(super) fn pause_at(&mut self, pc: usize) {
-        if let Some(frame) = self.open.last_mut() {
-            frame.path.current.1 = pc;
+        let has_let_go = self.has_let_go();
+        let Some(OpenFrame { path, repeats, .. }) = self.open.last_mut() else { return };
+        if !has_let_go {
+            path.current.1 = pc;
+        } else if let Some(&(first, _)) =
+            path.last_runs.keys().find(|(first, last)| (first..=last).contains(&&pc))
+        {
+            path.current = (first, pc);
+        } else {
+            // The loop did end, and what the frame has run since is unknown.
+            (path.current, *repeats) = ((pc, pc), 0);
+            path.last_runs.clear();
         }
     }
 
     pub(super) fn end_frame(&mut self, ctx: &Context, input: &FrameInput, result: &InterpreterResult) {
-        let Some(OpenFrame { path, failed_call }) = self.open.pop() else { return };
+        let Some(OpenFrame { path, failed_call, .. }) = self.open.pop() else { return };
         let failure = (!result.is_ok()).then(|| {
             let passed_on = failed_call.filter(|(data, _)| *data == result.output);
             let mut paths = passed_on.map(|(_, paths)| paths).unwrap_or_default();

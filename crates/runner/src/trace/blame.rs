@@ -27,7 +27,8 @@ const DECLARATIONS: [&str; 8] =
 pub(super) fn trail(reason: &str) -> Trail {
     let (reason, mut has_failed) = (reason.to_owned(), false);
     let expectations = expectations_behind(&reason);
-    Trail::new(move |ctx: &Context, call: &CallInputs| {
+    let may_be_out_of_gas = reason.starts_with("EvmError: ");
+    let mut trail = Trail::new(move |ctx: &Context, call: &CallInputs| {
         if call.target_address != CHEATCODE_ADDRESS || has_failed {
             return false;
         }
@@ -40,7 +41,9 @@ pub(super) fn trail(reason: &str) -> Trail {
         called.is_some_and(|(_, signature)| {
             !signature.starts_with("expectCall") || names_call(&reason, signature, &data[4..])
         })
-    })
+    });
+    trail.lets_loops_go = may_be_out_of_gas;
+    trail
 }
 
 pub(super) fn is_about_emit(reason: &str) -> bool {

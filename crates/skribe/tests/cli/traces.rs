@@ -96,12 +96,18 @@ fn traces_are_forges() {
 }
 
 #[test]
+fn recording_steps_leaves_the_trace_whole() {
+    Traced::new().run("-vvvv --mt testShowsOperands").exits(0).prints("] Hasher::hash() [staticcall]");
+}
+
+#[test]
 fn json_has_every_trace_undecoded() {
-    let json = Traced::new().run("--json -vvv --mt testPanic").json();
+    let json = Traced::new().run("--json -vvvvv --mt testPanic|testPause").json();
     let traces =
         json["test/Failing.t.sol:FailingTest"]["test_results"]["testPanic()"]["traces"].as_array().unwrap();
     let phases: Vec<_> = traces.iter().map(|trace| &trace[0]).collect();
     assert_eq!(phases, ["Deployment", "Deployment", "Setup", "Execution"]);
+    assert_eq!(traces[3][1]["arena"][0]["trace"]["steps"], serde_json::json!([]));
     let call = &traces[3][1]["arena"][1];
     assert_eq!((&call["parent"], &call["trace"]["kind"]), (&0.into(), &"STATICCALL".into()));
     assert_eq!((&call["trace"]["status"], &call["trace"]["decoded"]), (&"Revert".into(), &().into()));
@@ -295,6 +301,27 @@ fn text_from_contracts_stays_on_its_line() {
     let run = Traced::new().with("Forger.t.sol", code).run("-vvvvv --mc ForgerTest").exits(1);
     assert!(!run.stdout.contains(['\r', '\x1b']) && !run.stdout.contains("\n[PASS]"), "{}", run.stdout);
     run.prints(r"← [Revert] c\n[PASS] reason").prints(r"  at a\n[PASS] label\u{1b}[2K.testForge");
+}
+
+#[test]
+fn an_endless_loop_is_blamed_and_one_that_ends_is_not() {
+    let code = "contract LoopTest is Test {
+        function spin(uint256 rounds) public pure { unchecked { while (rounds != 1) rounds--; } }
+        function testEndless() public view { this.spin(0); }
+        function testLong() public view {
+            spin(300_000);
+            require(address(this).balance == 0);
+        }
+    }";
+    let run = Traced::new().with("Loop.t.sol", code).run("--mc LoopTest --gas-limit 20000000").exits(1);
+    let places = |test| {
+        explanation(&run, test)
+            .iter()
+            .map(|line| line.split(": ").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(places("testEndless"), ["at test/Loop.t.sol:5", "from test/Loop.t.sol:6"]);
+    assert_eq!(places("testLong"), ["at test/Loop.t.sol:9"]);
 }
 
 #[test]
