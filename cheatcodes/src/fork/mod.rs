@@ -20,10 +20,17 @@ pub(crate) use switch::{ActiveFork, restore_world};
 use crate::{Cx, Result, Table};
 use alloy_primitives::{Address, U256, map::AddressSet};
 use open::Position;
-use revm::context::BlockEnv;
+use revm::{context::BlockEnv, primitives::hardfork::SpecId};
 use skribe_cheatcodes_spec::Vm::*;
-use skribe_evm::{Journal, World, remote::Node, remote::Nodes};
+use skribe_evm::{
+    Journal, World,
+    remote::{Node, Nodes},
+};
 use std::sync::Arc;
+
+/// Under Forge, entering a fork puts these rules in force until the transaction ends, whatever
+/// `evm_version` says. Tests built for an old version rely on that to call today's contracts.
+const RULES_ON_ENTRY: SpecId = SpecId::OSAKA;
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: createFork_0Call| create(cx, &c.urlOrAlias, Position::Latest));
@@ -157,7 +164,8 @@ fn create_select(cx: &mut Cx<'_>, url_or_alias: &str, position: Position) -> Res
 fn select(cx: &mut Cx<'_>, id: U256) -> Result<()> {
     persist(cx, &[cx.caller])?;
     ensure_no_broadcast(cx)?;
-    switch::select(cx, cx.forks().find(Some(id))?)
+    let id = cx.forks().find(Some(id)).map_err(|_| error!("No matching fork found for {id}"))?;
+    switch::select(cx, id)
 }
 
 fn ensure_no_broadcast(cx: &mut Cx<'_>) -> Result<()> {

@@ -48,7 +48,8 @@ pub(super) fn at(
 }
 
 pub(super) fn transaction(node: &Node, hash: B256) -> Result<MinedTransaction> {
-    node.transaction(hash)?.ok_or_else(|| error!("transaction {hash} not found"))
+    node.transaction(hash)?
+        .ok_or_else(|| error!("failed to get transaction {hash}: could not get transaction {hash}"))
 }
 
 pub(super) fn header(node: &Node, number: u64) -> Result<Header> {

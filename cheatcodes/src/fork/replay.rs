@@ -1,17 +1,19 @@
 //! Running a chain's own transactions on a fork.
 
-use super::{Chain, open, switch};
+use super::{Chain, RULES_ON_ENTRY, open, switch};
 use crate::{Cheats, Cx, Result, State};
 use alloy_primitives::{B256, map::AddressSet};
 use revm::state::EvmState;
 use skribe_evm::{Env, Evm, Root, World, remote::MinedTransaction};
-use std::{mem, slice};
+use std::{mem, slice, sync::Arc};
 
 /// Runs `transactions` unseen by the test's expectations and by the trace.
 pub(super) fn catch_up(cx: &mut Cx<'_>, chain: &mut Chain, transactions: &[MinedTransaction]) -> Result<()> {
     let mut bystander = Cheats::new(cx.cheats.suite.clone(), State::default());
-    let tracer = cx.evm.tracer.take();
+    let (tracer, spec) = (cx.evm.tracer.take(), cx.evm.env().spec);
+    cx.evm.set_spec(RULES_ON_ENTRY);
     let outcome = run(cx.evm, &mut bystander, chain, transactions);
+    cx.evm.set_spec(spec);
     cx.evm.tracer = tracer;
     outcome
 }
@@ -33,7 +35,7 @@ pub(super) fn transact(cx: &mut Cx<'_>, id: usize, hash: B256) -> Result<()> {
         *cx.world_mut() = chain.world;
     } else {
         let fork = cx.forks_mut().edit(id);
-        reload(&mut std::sync::Arc::make_mut(&mut fork.journal).state, &chain.world, persistent)?;
+        reload(&mut Arc::make_mut(&mut fork.journal).state, &chain.world, persistent)?;
         fork.chain.world = chain.world;
     }
     Ok(())

@@ -3,7 +3,7 @@
 //! Whatever can fail comes first, so that a cheatcode that fails has changed nothing.
 
 use super::{
-    Chain, Entry, Fork, Forks,
+    Chain, Entry, Fork, Forks, RULES_ON_ENTRY,
     open::{self, Position},
     replay,
 };
@@ -176,7 +176,7 @@ pub(super) fn current(cx: &Cx<'_>, id: usize) -> Chain {
 
 fn install(cx: &mut Cx<'_>, chain: Chain, journal: Journal) {
     *cx.world_mut() = chain.world;
-    cx.evm.set_env(&Env { block: chain.block, chain_id: chain.id, ..cx.evm.env() });
+    cx.evm.set_env(&Env { block: chain.block, chain_id: chain.id, spec: RULES_ON_ENTRY, ..cx.evm.env() });
     cx.evm.replace_journal(Journal { cfg: cx.evm.journal().cfg.clone(), ..journal });
 }
 

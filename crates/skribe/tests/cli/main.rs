@@ -3,6 +3,7 @@
 mod bad_input;
 mod build;
 mod building;
+mod fork;
 mod gas_report;
 mod invariants;
 mod json;
