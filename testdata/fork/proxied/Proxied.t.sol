@@ -109,6 +109,8 @@ contract SingleTest is Test {
 
     function test_minesAndFails() public {
         vm.createSelectFork(vm.rpcUrl("first"));
+        vm.resolveEnv("${FIRST_NODE}");
+        vm.getChain("mainnet");
         vm.rpc(vm.rpcUrl("first"), "anvil_mine", "[]");
         revert("after mining");
     }

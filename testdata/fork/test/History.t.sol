@@ -9,7 +9,7 @@ contract RollTest is Test {
         vm.createSelectFork("first", 1);
     }
 
-    // expect-gas: ?
+    // expect-gas: 148980
     function test_toBlock() public {
         tick();
         Box box = new Box();
@@ -36,7 +36,7 @@ contract RollTest is Test {
         assertEq(TICKER.count(), 1);
     }
 
-    // expect-gas: ?
+    // expect-gas: 15348
     function test_toTransaction() public {
         assertEq(PAYEE.balance, 0);
         vm.recordLogs();
@@ -47,6 +47,15 @@ contract RollTest is Test {
         assertEq(PAYEE.balance, 100);
     }
 
+    function test_inactiveForkLeavesActiveAlone() public {
+        assertEq(TICKER.count(), 0);
+        uint256 other = vm.createFork("first", 1);
+        vm.rollFork(other, THIRD_TICK);
+        vm.transact(other, THIRD_TICK);
+        assertEq(vm.getBlockNumber(), 1);
+        assertEq(TICKER.count(), 0);
+    }
+
     function test_inactiveForkToTransaction() public {
         uint256 other = vm.createFork("first", 1);
         vm.rollFork(other, THIRD_TICK);
@@ -55,7 +64,7 @@ contract RollTest is Test {
         assertEq(TICKER.count(), 2);
     }
 
-    // expect-gas: ?
+    // expect-gas: 13054
     function test_createAtTransaction() public {
         vm.createSelectFork("first", PAYMENT);
         assertEq(block.number, 3);
@@ -77,7 +86,7 @@ contract RollTest is Test {
 contract TransactTest is Test {
     address constant SENDER = 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266;
 
-    // expect-gas: ?
+    // expect-gas: 22093
     function test_reproducesBlock() public {
         vm.createSelectFork("first", 3);
         (uint256 balance, uint256 fees) = (SENDER.balance, block.coinbase.balance);

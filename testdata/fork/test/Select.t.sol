@@ -5,7 +5,7 @@ import {Test, Vm, vm, console} from "skribe/Test.sol";
 import "./Chains.sol";
 
 contract CreateTest is Test {
-    // expect-gas: ?
+    // expect-gas: 14865
     function test_latest() public {
         assertEq(vm.createSelectFork("first"), 0);
         assertEq(block.number, 4);
@@ -53,7 +53,7 @@ contract CreateTest is Test {
         vm.activeFork();
     }
 
-    // expect-gas: ?
+    // expect-gas: 121560
     function test_contractCreatedBeforeIsOnEveryFork() public {
         Box box = new Box();
         box.set(1);
@@ -64,7 +64,7 @@ contract CreateTest is Test {
         assertEq(box.value(), 1);
     }
 
-    // expect-gas: ?
+    // expect-gas: 4885
     function test_accountLoadedBeforeIsReadAgain() public {
         vm.deal(RICH, 1);
         vm.createSelectFork("first");
@@ -117,7 +117,7 @@ contract SwitchTest is Test {
         tick();
     }
 
-    // expect-gas: ?
+    // expect-gas: 12874
     function test_setUpCarriesOver() public view {
         assertEq(vm.activeFork(), first);
         assertEq(block.chainid, FIRST_ID);
@@ -125,7 +125,7 @@ contract SwitchTest is Test {
         assertEq(TICKER.count(), 2);
     }
 
-    // expect-gas: ?
+    // expect-gas: 31971
     function test_eachForkKeepsItsState() public {
         tick();
         vm.deal(RICH, 1);
@@ -151,7 +151,7 @@ contract SwitchTest is Test {
         assertTrue(block.basefee != 9);
     }
 
-    // expect-gas: ?
+    // expect-gas: 25927
     function test_persistentAccountsComeAlong() public {
         assertEq(kept.value(), 1);
         vm.selectFork(second);
@@ -163,7 +163,7 @@ contract SwitchTest is Test {
         assertEq(kept.value(), 2);
     }
 
-    // expect-gas: ?
+    // expect-gas: 11710
     function test_remoteAccountMadePersistent() public {
         vm.makePersistent(address(TICKER), RICH);
         vm.selectFork(second);
@@ -187,7 +187,7 @@ contract SwitchTest is Test {
         assertTrue(vm.isPersistent(PAYEE));
     }
 
-    // expect-gas: ?
+    // expect-gas: 56388
     function test_snapshotRestoresItsFork() public {
         uint256 snapshot = vm.snapshotState();
         tick();
@@ -208,7 +208,7 @@ contract SwitchTest is Test {
         assertEq(PAYEE.balance, 0);
     }
 
-    // expect-gas: ?
+    // expect-gas: 177811
     function test_helperSelects() public {
         Switcher helper = new Switcher();
         helper.select(second);
@@ -216,7 +216,7 @@ contract SwitchTest is Test {
         assertEq(helper.switches(), 1);
     }
 
-    // expect-gas: ?
+    // expect-gas: 11582
     function test_revertLeavesForkSelected() public {
         try this.selectAndRevert() {} catch {}
         assertEq(vm.activeFork(), second);
@@ -240,7 +240,7 @@ contract SwitchTest is Test {
     }
 
     /// forge-config: default.isolate = true
-    // expect-gas: ?
+    // expect-gas: 98703
     function test_isolated() public {
         tick();
         vm.selectFork(second);

@@ -5,6 +5,7 @@ use super::{
     disk::{self, Saved, SavedAccount},
     failure,
     memo::Memo,
+    wire::Hex,
 };
 use crate::WorldError;
 use alloy_primitives::{Address, B256, Bytes, KECCAK256_EMPTY, U64, U256, keccak256};
@@ -55,12 +56,12 @@ impl Remote {
             let (client, params) = (&self.node.client, json!([address, U64::from(self.number)]));
             let parts = client.wait(async {
                 tokio::try_join!(
-                    client.read("eth_getBalance", params.clone()),
-                    client.read::<U64>("eth_getTransactionCount", params.clone()),
-                    client.read("eth_getCode", params.clone()),
+                    client.read::<Hex<U256>>("eth_getBalance", params.clone()),
+                    client.read::<Hex<U64>>("eth_getTransactionCount", params.clone()),
+                    client.read::<Hex<Bytes>>("eth_getCode", params.clone()),
                 )
             });
-            let (balance, nonce, code) =
+            let (Hex(balance), Hex(nonce), Hex(code)) =
                 parts.map_err(|cause| failure::raise(format_args!("account for {address}"), cause))?;
             Ok(account(SavedAccount { balance, nonce: nonce.to(), code }))
         })
@@ -70,7 +71,7 @@ impl Remote {
     pub(crate) fn slot(&self, address: Address, key: U256) -> Result<U256, WorldError> {
         self.remembered(&self.slots, (address, key), || {
             let (client, params) = (&self.node.client, json!([address, key, U64::from(self.number)]));
-            let value = client.wait(client.read("eth_getStorageAt", params));
+            let value = client.wait(client.read("eth_getStorageAt", params)).map(|Hex(value)| value);
             value.map_err(|cause| failure::raise(format_args!("storage for {address} at {key}"), cause))
         })
     }

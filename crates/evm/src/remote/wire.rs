@@ -6,7 +6,8 @@ use alloy_eips::{eip7702::SignedAuthorization, eip7840::BlobParams};
 use alloy_hardforks::EthereumHardfork;
 use alloy_primitives::{Address, B256, Bytes, U64, U128, U256, address};
 use revm::context::{BlockEnv, TransactionType, TxEnv, transaction::AccessList};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use std::str::FromStr;
 
 /// The deposits of the OP Stack.
 const DEPOSIT_TYPE: u64 = 0x7e;
@@ -19,6 +20,28 @@ const SYSTEM_SENDERS: [Address; 5] = [
     address!("0xa887dcb9d5f39ef79272801d05abdf707cfbbd1d"),
     Address::ZERO,
 ];
+
+/// A value of the state. alloy alone would take an empty reply for zero.
+pub(super) struct Hex<T>(pub T);
+
+/// What a node can send as hexadecimal text.
+pub(super) trait Digits: FromStr {
+    const FEWEST: usize = 1;
+}
+
+impl Digits for U64 {}
+impl Digits for U256 {}
+impl Digits for Bytes {
+    const FEWEST: usize = 0;
+}
+
+impl<'de, T: Digits> Deserialize<'de> for Hex<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let has_digits = text.strip_prefix("0x").is_some_and(|digits| digits.len() >= T::FEWEST);
+        text.parse().ok().filter(|_| has_digits).map(Self).ok_or_else(|| D::Error::custom("not hexadecimal"))
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -68,7 +68,7 @@ pub(super) fn arguments(
     values: &[DynSolValue],
     shows_documents: bool,
 ) -> Option<Vec<String>> {
-    let is_url = |text: &str| text.contains("://");
+    let is_url = |text: &str| text.contains(['/', ':']);
     let (position, placeholder) = match secret(&function.signature()) {
         Some(Secret::All) => return Some(vec![KEY.into()]),
         Some(Secret::Key { position }) => (position, KEY),
@@ -87,10 +87,10 @@ pub(super) fn results(name: &str, shows_documents: bool) -> Option<&'static str>
     match name {
         "createWallet" | "deriveKey" | "createEd25519Key" => Some(KEY),
         "promptSecret" | "promptSecretUint" => Some("<secret>"),
-        "rpcUrl" | "rpcUrls" | "rpcUrlStructs" => Some(URL),
+        "rpcUrl" | "rpcUrls" | "rpcUrlStructs" | "getChain" => Some(URL),
         "parseJson" if !shows_documents => Some("<encoded JSON value>"),
         "readFile" if !shows_documents => Some("<file>"),
-        _ => name.starts_with("env").then_some("<env var value>"),
+        _ => (name.starts_with("env") || name == "resolveEnv").then_some("<env var value>"),
     }
 }
 

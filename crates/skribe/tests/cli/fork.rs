@@ -89,8 +89,11 @@ fn fork_url_sets_the_chain_of_every_suite() {
     let pinned = setup.run("--mc LaunchTest -vv --fork-url first --fork-block-number 2").exits(0);
     pinned.prints("block 2").prints("count 1").prints("base fee 875496984");
 
+    let failing = setup.run(&format!("--mt test_minesAndFails -vvvvv --fork-url {}", setup.proxy.url));
+    failing.exits(1).prints("[FAIL: after mining]");
+
     let future = setup.run(&format!("{by_url} --fork-block-number 9"));
-    future.exits(1).says("failed to get block number: 9; latest block number: 4");
+    future.exits(1).says("failed to get block number: 9; latest block number: 5");
     setup.proxy.spoil("eth_chainId", Fault::Status(401), ALWAYS);
     setup.run(&by_url).exits(1).says("could not instantiate forked environment").says("HTTP status 401");
     setup.run(&by_url.replace("http:", "htp:")).exits(1).says("invalid rpc url: <hidden>");
