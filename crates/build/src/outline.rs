@@ -102,7 +102,7 @@ fn collect_types(items: &[ast::Item<'_>], prefix: &str, found: &mut Declarations
                 found.structs.push((format!("{prefix}{}", item.name), fields.collect()));
             }
             ItemKind::Contract(contract) => {
-                collect_types(&contract.body, &format!("{}.", contract.name), found);
+                collect_types(contract.body, &format!("{}.", contract.name), found);
             }
             _ => {}
         }

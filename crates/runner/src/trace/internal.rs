@@ -1,6 +1,7 @@
 //! Calls of internal functions, recognised among a frame's jumps by its source map.
 
 use super::{
+    redact,
     source::{Program, Span},
     symbols::Symbols,
 };
@@ -104,7 +105,9 @@ fn values(source: &str, jump: &Jump) -> Option<Vec<String>> {
     let stack = if parameters.is_empty() { &[] } else { jump.stack.as_deref()? };
     let words = &stack[stack.len().checked_sub(parameters.len())?..];
     let texts = parameters.iter().zip(words).map(|(parameter, word)| {
-        value(parameter, *word, &jump.memory).as_ref().map_or_else(|| "<unknown>".into(), skribe_abi::pretty)
+        let hidden = parameter.name.and_then(redact::parameter).map(str::to_owned);
+        let text = hidden.or_else(|| value(parameter, *word, &jump.memory).as_ref().map(skribe_abi::pretty));
+        text.unwrap_or_else(|| "<unknown>".into())
     });
     Some(texts.collect())
 }

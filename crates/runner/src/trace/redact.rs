@@ -94,6 +94,15 @@ pub(super) fn results(name: &str, shows_documents: bool) -> Option<&'static str>
     }
 }
 
+/// What stands for a parameter of an internal function, such as those of forge-std's `makeAddrAndKey`.
+pub(super) fn parameter(name: &str) -> Option<&'static str> {
+    match name {
+        "privateKey" | "mnemonic" => Some(KEY),
+        "rpcUrl" | "urlOrAlias" => Some(URL),
+        _ => None,
+    }
+}
+
 /// Drops the raw arguments and results that may hold a secret.
 pub(super) fn raw(trace: &mut CallTrace) {
     static SIGNATURES: LazyLock<SelectorMap<&str>> = LazyLock::new(|| {

@@ -271,7 +271,9 @@ fn a_second_run_touches_nothing_outside() {
 #[test]
 fn keys_and_urls_stay_out_of_traces() {
     let code = r#"contract SecretTest is Test {
+        function keyOf(uint256 privateKey) public pure returns (address) { return vm.addr(privateKey); }
         function testSecrets() public {
+            keyOf(0x5ec2e75ec2e7);
             vm.signCompact(0x5ec2e75ec2e7, 0);
             vm.signCompact(vm.createWallet(0x5ec2e75ec2e7), 0);
             vm.publicKeyP256(0x5ec2e75ec2e7);
@@ -281,7 +283,11 @@ fn keys_and_urls_stay_out_of_traces() {
     let project = Traced::new().with("Secret.t.sol", code);
     let forms =
         ["5ec2e75ec2e7".into(), 0x5ec2_e75e_c2e7_u64.to_string(), alloy_primitives::hex::encode("5ec2e7")];
-    for (flags, proof) in [("-vvvvv", r#"signCompact("<pk>", "#), ("--json -vvvvv", r#""Execution""#)] {
+    for (flags, proof) in [
+        ("-vvvv --decode-internal", "::keyOf(<pk>)"),
+        ("-vvvvv", r#"signCompact("<pk>", "#),
+        ("--json -vvvvv", r#""Execution""#),
+    ] {
         let run = project.run(&format!("--mc SecretTest {flags}")).exits(0).prints(proof);
         // A deployment's code holds the literals, and is no call of a cheatcode.
         let calls = run.stdout.rsplit(r#""Execution""#).next().unwrap();
