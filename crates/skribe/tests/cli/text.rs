@@ -28,7 +28,7 @@ fn the_report_has_forges_words() {
     let run = verdicts().run("test -vv --nmt Fuzz").exits(1);
     assert_eq!(
         timeless(&run.stdout),
-        "
+        r#"
 Ran 3 tests for test/A.t.sol:A
 [FAIL: no] testBad() (gas: 406)
 [PASS] testOk() (gas: 1962)
@@ -43,11 +43,13 @@ Ran 1 test suite in T (T CPU time): 1 tests passed, 1 failed, 1 skipped (3 total
 Failing tests:
 Encountered 1 failing test in test/A.t.sol:A
 [FAIL: no] testBad() (gas: 406)
+  at test/A.t.sol:7: function testBad() public pure { revert("no"); }
+  rerun: skribe test --mp test/A.t.sol --mc '^A$' --mt '^testBad\(\)$'
 
 Encountered a total of 1 failing tests, 1 tests succeeded
 
 Tip: Run `skribe test --rerun` to retry only the 1 failed test
-"
+"#
     );
     assert_eq!(run.stderr, "", "progress is only for terminals");
 }
