@@ -184,11 +184,9 @@ fn lasting_faults_fail_the_test_whatever_it_catches() {
         (Fault::Edit(|reply| reply["result"] = "0x".into()), "is malformed"),
         (Fault::Edit(|reply| reply["result"] = "zero".into()), "is malformed"),
         (Fault::Edit(refuse), "the key <hidden> has expired"),
-        (Fault::Delay(Duration::from_secs(60)), "the node did not answer eth_getStorageAt in time"),
     ] {
         setup.proxy.spoil(STORAGE, fault, ALWAYS);
-        let timeout = if matches!(fault, Fault::Delay(_)) { "--rpc-timeout 1" } else { "" };
-        let output = setup.run(&format!("--mc CatchTest --json -vvvvv {timeout}")).exits(1).json();
+        let output = setup.run("--mc CatchTest --json -vvvvv").exits(1).json();
         let results = output["proxied/Proxied.t.sol:CatchTest"]["test_results"].as_object().unwrap();
         assert_eq!(results.len(), 6);
         for (name, result) in results {
@@ -203,6 +201,14 @@ fn lasting_faults_fail_the_test_whatever_it_catches() {
 
     setup.proxy.spoil("eth_chainId", Fault::Drop, ALWAYS);
     setup.run("--mt test_catchesCreateFork -vvvvv").exits(1).prints("failed to get the chain id");
+}
+
+#[test]
+fn a_silent_node_is_given_up() {
+    let setup = Setup::new();
+    setup.proxy.spoil(STORAGE, Fault::Delay(Duration::from_secs(60)), ALWAYS);
+    setup.run("--mt test_count --rpc-timeout 3").exits(1).prints("did not answer eth_getStorageAt in time");
+    assert_eq!(setup.proxy.count(STORAGE), 1);
 }
 
 #[test]
