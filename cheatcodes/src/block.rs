@@ -4,9 +4,7 @@ use crate::{Cx, Result, Table};
 use alloy_primitives::{B256, U256};
 use revm::{context::TransactionType, primitives::hardfork::SpecId};
 use skribe_cheatcodes_spec::Vm::*;
-use skribe_evm::Context;
-
-const MAX_EXCESS_BLOB_GAS: u64 = 400_000_000;
+use skribe_evm::{Context, MAX_EXCESS_BLOB_GAS};
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: warpCall| set(cx, |ctx| ctx.block.timestamp = c.newTimestamp));

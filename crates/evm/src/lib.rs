@@ -19,6 +19,9 @@ pub use nested::Root;
 pub use transaction::{Message, Receipt};
 pub use world::{StoredAccount, World, WorldError};
 
+/// Far above any chain's. With much more, revm takes for ever to work out the blob fee.
+pub const MAX_EXCESS_BLOB_GAS: u64 = 400_000_000;
+
 /// The block, transaction, settings and journaled state that running code sees.
 pub type Context = revm::Context<revm::context::BlockEnv, revm::context::TxEnv, revm::context::CfgEnv, World>;
 

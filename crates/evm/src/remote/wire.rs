@@ -1,6 +1,7 @@
 //! Blocks and transactions as nodes send them. Only what execution needs is read, and whatever
 //! some network leaves out is optional.
 
+use crate::MAX_EXCESS_BLOB_GAS;
 use alloy_chains::{Chain, NamedChain};
 use alloy_eips::{eip7702::SignedAuthorization, eip7840::BlobParams};
 use alloy_hardforks::EthereumHardfork;
@@ -85,7 +86,7 @@ impl Header {
         let mut block = self.plain();
         if let Some(excess) = self.excess_blob_gas {
             let fraction = blob_params(chain_id, self.timestamp.saturating_to()).update_fraction;
-            block.set_blob_excess_gas_and_price(excess.to(), fraction as u64);
+            block.set_blob_excess_gas_and_price(MAX_EXCESS_BLOB_GAS.min(excess.to()), fraction as u64);
         }
         block
     }
