@@ -102,7 +102,8 @@ impl Evm {
         let ctx = &mut self.revm.ctx;
         let mut stepper =
             Stepper { watched: hooks.watched(), hooks, ctx, instructions: &self.revm.instruction };
-        let mut action = stepper.run(&mut frame.interpreter, self.tracer.as_deref_mut());
+        let tier = self.translates.then_some(&mut self.tier);
+        let mut action = stepper.run(&mut frame.interpreter, tier, self.tracer.as_deref_mut());
         if let Some(tracer) = &mut self.tracer {
             tracer.pause(&frame.interpreter);
         }

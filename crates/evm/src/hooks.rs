@@ -92,6 +92,20 @@ impl OpcodeSet {
         Self(words)
     }
 
+    /// This set and the opcodes from `first` to `last`.
+    pub const fn with_range(mut self, mut first: u8, last: u8) -> Self {
+        while first <= last {
+            self.0[first as usize / 64] |= 1 << (first % 64);
+            first += 1;
+        }
+        self
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        std::iter::zip(self.0, other.0).fold(0, |common, (ours, theirs)| common | ours & theirs) != 0
+    }
+
     #[inline]
     pub const fn contains(&self, opcode: u8) -> bool {
         self.0[opcode as usize / 64] >> (opcode % 64) & 1 == 1

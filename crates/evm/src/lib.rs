@@ -9,6 +9,7 @@ mod machine;
 mod nested;
 pub mod remote;
 mod stepping;
+mod tier;
 pub mod trace;
 mod transaction;
 mod world;
@@ -16,6 +17,7 @@ mod world;
 pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
 pub use machine::{Env, Evm, Limits};
 pub use nested::Root;
+pub use tier::Tier;
 pub use transaction::{Message, Receipt};
 pub use world::{StoredAccount, World, WorldError};
 

@@ -1,6 +1,6 @@
 //! The machine itself: one per worker, reused for every transaction.
 
-use crate::{Context, Journal, World, nested::Workspace, trace::Tracer};
+use crate::{Context, Journal, Tier, World, nested::Workspace, trace::Tracer};
 use revm::{
     context::{BlockEnv, CfgEnv, FrameStack},
     handler::{
@@ -43,6 +43,9 @@ pub struct Evm {
     pub isolate: bool,
     /// Records every frame while it is set.
     pub tracer: Option<Box<Tracer>>,
+    /// Whether code that runs often goes through `tier`. Results are the same either way.
+    pub translates: bool,
+    pub tier: Tier,
     pub(crate) in_isolated_transaction: bool,
     pub(crate) spare_workspaces: Vec<Workspace>,
 }
@@ -58,6 +61,8 @@ impl Default for Evm {
             gas_limit: 0,
             isolate: false,
             tracer: None,
+            translates: true,
+            tier: Tier::default(),
             in_isolated_transaction: false,
             spare_workspaces: Vec::new(),
         }

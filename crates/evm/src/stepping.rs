@@ -1,6 +1,6 @@
 //! Running one frame's opcodes.
 
-use crate::{Context, Hooks, OpcodeSet, machine::Instructions, trace::Tracer};
+use crate::{Context, Hooks, OpcodeSet, Tier, machine::Instructions, trace::Tracer};
 use alloy_primitives::Bytes;
 use revm::interpreter::{
     InstructionResult, Interpreter, InterpreterAction,
@@ -19,21 +19,28 @@ impl Stepper<'_> {
     pub(crate) fn run(
         &mut self,
         interpreter: &mut Interpreter,
+        tier: Option<&mut Tier>,
         tracer: Option<&mut Tracer>,
     ) -> InterpreterAction {
         let stop = match tracer.and_then(|tracer| self.run_traced(interpreter, tracer)) {
             Some(stop) => stop,
-            None => loop {
-                if let Err(stop) = self.step(interpreter) {
-                    break stop;
-                }
-            },
+            None => tier
+                .and_then(|tier| tier.run(self, interpreter))
+                .unwrap_or_else(|| self.interpret(interpreter)),
         };
         _ = self.deliver_logs(interpreter);
         if interpreter.bytecode.action.is_none() {
             interpreter.halt(stop);
         }
         interpreter.take_next_action()
+    }
+
+    fn interpret(&mut self, interpreter: &mut Interpreter) -> InstructionResult {
+        loop {
+            if let Err(stop) = self.step(interpreter) {
+                return stop;
+            }
+        }
     }
 
     /// Runs one opcode. An `Err` stops the frame, for a call or for good.

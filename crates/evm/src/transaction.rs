@@ -32,7 +32,7 @@ impl Message {
 }
 
 /// How a transaction ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Receipt {
     pub status: InstructionResult,
     pub output: Bytes,

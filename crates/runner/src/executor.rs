@@ -4,7 +4,7 @@ use crate::{environment, trace::Capture};
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use skribe_cheatcodes::{Cheats, State, Suite, Tape};
-use skribe_config::Config;
+use skribe_config::{Config, Engine};
 use skribe_evm::{Env, Evm, EvmError, Message, Receipt, World, trace::Tracer};
 use std::{cell::RefCell, sync::Arc};
 
@@ -58,6 +58,7 @@ impl Executor {
         let mut machine = Machine::borrow();
         machine.set_limits(environment::limits(config));
         machine.isolate = config.evm.isolate;
+        machine.translates = config.skribe.engine != Engine::Interpreted;
         *machine.world_mut() = start.world.clone();
         let mut cheats = Cheats::new(start.suite.clone(), start.cheats.clone());
         cheats.collects_logs = config.reports.verbosity >= VERBOSITY_OF_LOGS;
@@ -109,6 +110,9 @@ impl Executor {
 
     /// Runs a transaction on the committed state. What it did can be inspected until the next one.
     pub(crate) fn send(&mut self, message: Message) -> Result<Receipt, EvmError> {
+        if self.cheats.suite.config.skribe.engine == Engine::Compared && self.machine.tracer.is_none() {
+            return self.send_both_ways(message);
+        }
         let (evm, cheats) = self.begin();
         evm.send(cheats, message)
     }

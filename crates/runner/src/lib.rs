@@ -2,6 +2,7 @@
 //!
 //! A failing test is a [`TestResult`]; only a run that cannot start is an error.
 
+mod comparison;
 mod deploy;
 mod dictionary;
 mod discovery;

@@ -22,7 +22,7 @@ pub use fuzz::{CorpusConfig, DictionaryConfig, FuzzConfig, InvariantConfig};
 pub use paths::PathsConfig;
 pub use reports::ReportsConfig;
 pub use rpc::{CachedChains, CachedEndpoints, RpcConfig, RpcEndpoint, StorageCaching};
-pub use skribe::{SkribeConfig, SolcSource};
+pub use skribe::{Engine, SkribeConfig, SolcSource};
 
 use crate::{EvmVersion, sources::DEFAULT_PROFILE};
 

@@ -5,6 +5,20 @@ use serde::Deserialize;
 #[serde(default)]
 pub struct SkribeConfig {
     pub solc_source: SolcSource,
+    pub engine: Engine,
+}
+
+/// How bytecode is run. Every choice gives the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    /// Code that runs often is translated into a faster form.
+    #[default]
+    Translated,
+    /// revm's interpreter alone.
+    Interpreted,
+    /// Each transaction runs both ways, and any difference fails its test.
+    Compared,
 }
 
 /// Where solc comes from, unless `solc` names an executable.

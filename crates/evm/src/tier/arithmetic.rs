@@ -1,0 +1,115 @@
+//! The EVM's pure operations, for running code and for folding constants alike.
+
+use super::op::Kind;
+use alloy_primitives::U256;
+use revm::interpreter::instructions::i256::{i256_div, i256_mod};
+
+/// `a` is the operand that was on top of the stack.
+#[inline(always)]
+pub(super) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
+    match kind {
+        Kind::Add => a.wrapping_add(b),
+        Kind::Sub => a.wrapping_sub(b),
+        Kind::Mul => a.wrapping_mul(b),
+        Kind::Div => divide(a, b).0,
+        Kind::Mod => divide(a, b).1,
+        Kind::SDiv => i256_div(a, b),
+        Kind::SMod => i256_mod(a, b),
+        Kind::SignExtend => match small(a) {
+            Some(byte @ ..31) => {
+                let unused = 248 - 8 * byte as usize;
+                (b << unused).arithmetic_shr(unused)
+            }
+            _ => b,
+        },
+        Kind::Lt => U256::from(is_less(a, b)),
+        Kind::SLt => U256::from(is_signed_less(a, b)),
+        Kind::Eq => U256::from(is_zero(a ^ b)),
+        Kind::And => a & b,
+        Kind::Or => a | b,
+        Kind::Xor => a ^ b,
+        Kind::Byte => match small(a) {
+            Some(index @ ..32) => U256::from(b.byte(31 - index as usize)),
+            _ => U256::ZERO,
+        },
+        Kind::Shl => {
+            small(a).filter(|bits| *bits < 256).map_or(U256::ZERO, |bits| shift_left(b, bits as usize))
+        }
+        Kind::Shr => {
+            small(a).filter(|bits| *bits < 256).map_or(U256::ZERO, |bits| shift_right(b, bits as usize, 0))
+        }
+        Kind::Sar => {
+            let sign = ((b.as_limbs()[3] as i64) >> 63) as u64;
+            shift_right(b, small(a).map_or(255, |bits| bits.min(255)) as usize, sign)
+        }
+        _ => unreachable!("{kind:?} is not a binary operation"),
+    }
+}
+
+pub(super) fn multiply_modulo(a: U256, b: U256, modulus: U256) -> U256 {
+    if modulus != U256::MAX {
+        return a.mul_mod(b, modulus);
+    }
+    // Every full-precision `mulDiv` starts with this one, and 2^256 is 1 under it.
+    let [l0, l1, l2, l3, h0, h1, h2, h3] = a.widening_mul::<256, 4, 512, 8>(b).into_limbs();
+    let (sum, carry) = U256::from_limbs([l0, l1, l2, l3]).overflowing_add(U256::from_limbs([h0, h1, h2, h3]));
+    Some(sum + U256::from(carry)).filter(|sum| *sum != modulus).unwrap_or_default()
+}
+
+#[inline(always)]
+pub(super) fn small(word: U256) -> Option<u64> {
+    let [low, a, b, c] = word.into_limbs();
+    (a | b | c == 0).then_some(low)
+}
+
+#[inline(always)]
+pub(super) fn is_zero(word: U256) -> bool {
+    let [a, b, c, d] = word.into_limbs();
+    a | b | c | d == 0
+}
+
+#[inline(always)]
+pub(super) fn is_less(a: U256, b: U256) -> bool {
+    a.overflowing_sub(b).1
+}
+
+#[inline(always)]
+pub(super) fn is_signed_less(a: U256, b: U256) -> bool {
+    const SIGN: U256 = U256::from_limbs([0, 0, 0, 1 << 63]);
+    is_less(a ^ SIGN, b ^ SIGN)
+}
+
+/// The quotient and the remainder; both are zero for a zero divisor.
+#[inline(always)]
+fn divide(a: U256, b: U256) -> (U256, U256) {
+    match (small(a), small(b)) {
+        (_, Some(0)) => (U256::ZERO, U256::ZERO),
+        (Some(a), Some(b)) => (U256::from(a / b), U256::from(a % b)),
+        _ => a.div_rem(b),
+    }
+}
+
+// Indexing a padded copy takes the place of branches on the distance, which predict badly here.
+
+#[inline(always)]
+fn shift_left(word: U256, bits: usize) -> U256 {
+    let [a, b, c, d] = word.into_limbs();
+    let (padded, top) = ([0, 0, 0, 0, a, b, c, d], 4 - bits / 64 % 4);
+    U256::from_limbs(std::array::from_fn(|i| {
+        (join(padded[top + i], padded[top + i - 1]) << (bits % 64) >> 64) as u64
+    }))
+}
+
+#[inline(always)]
+fn shift_right(word: U256, bits: usize, fill: u64) -> U256 {
+    let [a, b, c, d] = word.into_limbs();
+    let (padded, low) = ([a, b, c, d, fill, fill, fill, fill], bits / 64 % 4);
+    U256::from_limbs(std::array::from_fn(|i| {
+        (join(padded[low + i + 1], padded[low + i]) >> (bits % 64)) as u64
+    }))
+}
+
+#[inline(always)]
+fn join(high: u64, low: u64) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
+}

@@ -1,0 +1,94 @@
+//! The ops that need the interpreter or the gas meter.
+//!
+//! A block pays its fixed gas when it is left. An op that could see the difference first pays what is
+//! due so far and then takes it back, so the meter reads exactly as it would in the interpreter. Running
+//! a few pure ops past the point of exhaustion cannot show, because the frame then halts all the same.
+
+use super::{arithmetic::small, op::Op};
+use crate::stepping::Stepper;
+use alloy_primitives::{U256, utils::keccak256_cached};
+use revm::interpreter::{InstructionResult, Interpreter, Stack, interpreter_types::Jumps};
+
+type Result<T> = std::result::Result<T, InstructionResult>;
+
+#[inline(always)]
+pub(super) fn pay(interpreter: &mut Interpreter, gas: impl Into<u64>) -> Result<()> {
+    interpreter.gas.record_regular_cost(gas.into()).then_some(()).ok_or(InstructionResult::OutOfGas)
+}
+
+#[inline(always)]
+fn with_exact_gas<T>(
+    interpreter: &mut Interpreter,
+    due: u16,
+    act: impl FnOnce(&mut Interpreter) -> Result<T>,
+) -> Result<T> {
+    pay(interpreter, due)?;
+    let result = act(interpreter)?;
+    interpreter.gas.erase_cost(due.into());
+    Ok(result)
+}
+
+fn as_size(word: U256) -> Result<usize> {
+    small(word).and_then(|size| size.try_into().ok()).ok_or(InstructionResult::InvalidOperandOOG)
+}
+
+/// Makes room for `size` bytes at `address`, which it returns as an index.
+#[inline(never)]
+pub(super) fn grow_memory(
+    stepper: &Stepper<'_>,
+    interpreter: &mut Interpreter,
+    due: u16,
+    address: U256,
+    size: usize,
+) -> Result<usize> {
+    with_exact_gas(interpreter, due, |interpreter| {
+        let address = as_size(address)?;
+        interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size).map(|()| address)
+    })
+}
+
+/// Most hashes are of the few mapping keys that a test keeps using, so recent ones are remembered.
+#[inline(never)]
+pub(super) fn keccak(
+    stepper: &Stepper<'_>,
+    interpreter: &mut Interpreter,
+    due: u16,
+    address: U256,
+    size: U256,
+) -> Result<U256> {
+    with_exact_gas(interpreter, due, |interpreter| {
+        let size = as_size(size)?;
+        pay(interpreter, stepper.ctx.cfg.gas_params.keccak256_cost(size))?;
+        let address = if size == 0 { 0 } else { as_size(address)? };
+        interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size)?;
+        Ok(keccak256_cached(&*interpreter.memory.slice_len(address, size)).into())
+    })
+}
+
+#[inline]
+pub(super) fn calldata_word(interpreter: &Interpreter, offset: U256) -> U256 {
+    let calldata = interpreter.input.input.as_bytes_memory(&interpreter.memory);
+    let rest = as_size(offset).ok().and_then(|offset| calldata.get(offset..)).unwrap_or_default();
+    U256::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 32];
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    }))
+}
+
+/// Runs revm's instruction with `operands` as its whole stack, and leaves that empty.
+#[inline(never)]
+pub(super) fn delegate(
+    stepper: &mut Stepper<'_>,
+    interpreter: &mut Interpreter,
+    op: &Op,
+    operands: &mut Stack,
+) -> Result<U256> {
+    std::mem::swap(&mut interpreter.stack, operands);
+    interpreter.bytecode.absolute_jump(op.n as usize);
+    let outcome = with_exact_gas(interpreter, op.spent, |interpreter| stepper.step(interpreter));
+    std::mem::swap(&mut interpreter.stack, operands);
+    let result = operands.data().last().copied();
+    operands.data_mut().clear();
+    outcome.map(|()| result.unwrap_or_default())
+}

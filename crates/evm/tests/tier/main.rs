@@ -1,0 +1,184 @@
+//! The translated tier against revm's interpreter, on random code. `PROPTEST_CASES` lengthens the run.
+
+mod programs;
+
+use alloy_primitives::{Address, Bytes, Log, U256};
+use programs::{Step, arithmetic_opcode, assemble, program, word};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+use revm::{
+    bytecode::{Bytecode, opcode::*},
+    handler::FrameResult,
+    interpreter::{CallInputs, CreateInputs, CreateOutcome, Gas, Interpreter, InterpreterResult},
+    primitives::hardfork::SpecId,
+    state::EvmState,
+};
+use skribe_evm::{Context, Evm, EvmError, FrameSummary, Hooks, Limits, Message, OpcodeSet, Receipt, Tier};
+
+const CONTRACT: Address = Address::repeat_byte(0xc0);
+const AMPLE_GAS: u64 = 60_000;
+
+/// Keeps the logs, and the gas of each frame as it ended: `expectRevert` shows that even after a halt.
+#[derive(Debug, Default, PartialEq)]
+struct Observer {
+    logs: Vec<Log>,
+    frames: Vec<Gas>,
+}
+
+impl Hooks for Observer {
+    fn call(&mut self, _: &mut Evm, _: &mut CallInputs) -> Option<InterpreterResult> {
+        None
+    }
+
+    fn create(&mut self, _: &mut Evm, _: &mut CreateInputs) -> Option<InterpreterResult> {
+        None
+    }
+
+    fn replace_create(&mut self, _: &mut Evm, _: &CreateInputs) -> Result<Option<CreateOutcome>, EvmError> {
+        Ok(None)
+    }
+
+    fn stays_warm(&self, _: Address) -> bool {
+        false
+    }
+
+    fn explain_empty_revert(&mut self, _: &Context) -> Option<Bytes> {
+        None
+    }
+
+    fn frame_end(&mut self, _: &mut Evm, _: &FrameSummary, result: &mut FrameResult) {
+        let mut gas = *result.gas();
+        // The size that memory would have had is noted even when its growth was not paid for.
+        *gas.memory_mut() = Default::default();
+        self.frames.push(gas);
+    }
+
+    fn log(&mut self, log: Log) -> Result<(), Bytes> {
+        self.logs.push(log);
+        Ok(())
+    }
+
+    fn watched(&self) -> OpcodeSet {
+        OpcodeSet::NONE
+    }
+
+    fn before_opcode(&mut self, _: &mut Context, _: &mut Interpreter) -> Result<(), Bytes> {
+        Ok(())
+    }
+}
+
+struct Subject {
+    evm: Evm,
+}
+
+impl Subject {
+    fn new(code: &[u8], spec: SpecId, warm_up: u32) -> Self {
+        let mut evm = Evm::default();
+        evm.tier = Tier::with_warm_up(warm_up);
+        evm.set_spec(spec);
+        let code = Bytecode::new_legacy(Bytes::copy_from_slice(code));
+        evm.world_mut().edit(CONTRACT, |account| _ = account.set_code(code)).unwrap();
+        Self { evm }
+    }
+
+    fn run(&mut self, translates: bool, calldata: &Bytes, gas: u64) -> Option<(Receipt, Observer, EvmState)> {
+        let (memory, code_size) = (1 << 16, None);
+        self.evm.set_limits(Limits {
+            gas,
+            memory,
+            code_size,
+            enforce_block_gas_limit: true,
+            enforce_tx_gas_cap: false,
+        });
+        self.evm.translates = translates;
+        let mut observer = Observer::default();
+        let message = Message::call(Address::repeat_byte(0xca), CONTRACT, calldata.clone());
+        let receipt = self.evm.send(&mut observer, message).ok()?;
+        Some((receipt, observer, self.evm.journal().state.clone()))
+    }
+
+    /// Returns the gas that the code spent, refunds aside, with the intrinsic gas.
+    #[track_caller]
+    fn agrees(&mut self, calldata: &Bytes, gas: u64) -> u64 {
+        let expected = self.run(false, calldata, gas);
+        assert_eq!(self.run(true, calldata, gas), expected, "with {gas} gas");
+        expected.map_or(0, |(_, observer, _)| gas - observer.frames.last().unwrap().remaining())
+    }
+}
+
+fn calldata() -> impl Strategy<Value = Bytes> {
+    (vec(word(), 4), 100..=128_usize).prop_map(|(words, length)| {
+        words.iter().flat_map(U256::to_be_bytes::<32>).take(if length > 110 { 128 } else { length }).collect()
+    })
+}
+
+/// Before Prague, so that the floor on calldata's price does not rule out low gas limits.
+const WITHOUT_FLOOR: SpecId = SpecId::CANCUN;
+
+fn seeded(cases: u32) -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(cases) }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    /// Each operand is tried as a constant, which is folded, and as an argument, which is not.
+    #[test]
+    fn arithmetic_agrees(opcodes in vec(arithmetic_opcode(), 1..4), words in vec(word(), 4), constant in 0..16_u8) {
+        let operands = words.iter().enumerate().flat_map(|(index, word)| match constant >> index & 1 {
+            1 => vec![Step::Push(*word)],
+            _ => vec![Step::Push(U256::from(32 * index)), Step::Opcode(CALLDATALOAD)],
+        });
+        let ending = [PUSH0, MSTORE, MSIZE, PUSH0, RETURN];
+        let steps: Vec<_> = operands.chain(opcodes.into_iter().chain(ending).map(Step::Opcode)).collect();
+        let calldata = words.iter().flat_map(U256::to_be_bytes::<32>).collect();
+        Subject::new(&assemble(&steps), SpecId::OSAKA, 0).agrees(&calldata, AMPLE_GAS);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn programs_agree_as_they_warm_up(
+        code in program(0..20_usize),
+        inputs in vec(calldata(), 6),
+        spec in prop::sample::select(vec![SpecId::SHANGHAI, SpecId::CANCUN, SpecId::OSAKA]),
+        warm_up in 0..3_u32,
+    ) {
+        let mut subject = Subject::new(&code, spec, warm_up);
+        for input in &inputs {
+            subject.agrees(input, AMPLE_GAS);
+        }
+    }
+
+    #[test]
+    fn programs_agree_at_the_top_of_the_stack(code in program(1005..1021_usize), input in calldata()) {
+        Subject::new(&code, SpecId::OSAKA, 0).agrees(&input, AMPLE_GAS);
+    }
+
+    #[test]
+    fn any_bytes_agree(code in vec(any::<u8>(), 1..40), input in calldata(), old in any::<bool>()) {
+        let code = [vec![CALLDATASIZE; 8], code].concat();
+        Subject::new(&code, if old { SpecId::PETERSBURG } else { SpecId::OSAKA }, 0).agrees(&input, AMPLE_GAS);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn programs_agree_at_every_gas_limit(code in program(0..20_usize), input in calldata()) {
+        let mut subject = Subject::new(&code, WITHOUT_FLOOR, 0);
+        let needed = subject.agrees(&input, AMPLE_GAS);
+        let intrinsic = 21_000 + input.iter().map(|byte| if *byte == 0 { 4 } else { 16 }).sum::<u64>();
+        // The last range is that in which `SSTORE` refuses to start.
+        let limits = (intrinsic..intrinsic + 400).chain(needed - 400..needed + 5).chain(needed + 2000..needed + 2310);
+        for gas in limits {
+            subject.agrees(&input, gas);
+        }
+    }
+}
