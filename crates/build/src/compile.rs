@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use foundry_compilers::{
@@ -19,10 +20,11 @@ use crate::{
     artifact::Artifact,
     files::digest_of,
     forge_cache::ForgeCache,
-    graph::{FileId, SourceGraph},
+    graph::{FileId, SourceGraph, is_solidity},
     index::{Compiled, Index},
     plan::{Plan, Planner, language_of},
     select::{Listed, select},
+    semantics,
     settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
     solc::{self, Choice},
     toolchain::{Toolchain, find_vyper},
@@ -142,7 +144,7 @@ impl<'a> Session<'a> {
         Ok(if inputs.is_empty() { self.all_inputs.clone() } else { inputs })
     }
 
-    /// Every contract of the project. Those not yet compiled cost a quick, ABI-only compiler run.
+    /// Every contract of the project.
     fn listing(&mut self) -> Result<&[Listed], BuildError> {
         let inputs = self.all_inputs.clone();
         if inputs.is_empty() {
@@ -154,12 +156,28 @@ impl<'a> Session<'a> {
         let is_certain = sources.is_some() && plan.is_some();
         let listing = match self.index.listing.take() {
             Some((known, listing)) if is_certain && known == key => listing,
-            _ => self.list(&inputs, toolchain)?,
+            _ => match self.list_by_parser(&inputs, plan.as_ref()) {
+                Some(listing) => listing,
+                None => self.list_by_compiler(&inputs, toolchain)?,
+            },
         };
         Ok(&self.index.listing.insert((key, listing)).1)
     }
 
-    fn list(&mut self, inputs: &[FileId], tools: Toolchain<'a>) -> Result<Vec<Listed>, BuildError> {
+    /// Contracts that several compilers or profiles build get names that only those runs can tell.
+    fn list_by_parser(&mut self, inputs: &[FileId], plan: Option<&Plan<'_>>) -> Option<Vec<Listed>> {
+        let files: Vec<_> = inputs.iter().map(|&file| self.graph[file].path.clone()).collect();
+        let is_plain = plan?.len() == 1 && files.iter().all(|file| is_solidity(file));
+        self.index_changed = true;
+        is_plain.then(|| semantics::listing(&self.settings.paths, &files))?
+    }
+
+    /// What is not yet compiled costs an ABI-only compiler run.
+    fn list_by_compiler(
+        &mut self,
+        inputs: &[FileId],
+        tools: Toolchain<'a>,
+    ) -> Result<Vec<Listed>, BuildError> {
         let mut project = self.settings.project(self.restrictions.clone(), tools)?;
         project.no_artifacts = true;
         project.update_output_selection(|selection| {
@@ -202,6 +220,7 @@ impl<'a> Session<'a> {
         let mut toolchain = Toolchain {
             config,
             progress: *progress,
+            pool: Arc::default(),
             solc_versions: Choice::AsForge.versions(config, graph, &mut index.probes)?,
             vyper: has_vyper.then(|| find_vyper(config, &mut index.probes)).transpose()?,
         };

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ContractId,
-    enums::{self, EnumSizes},
     graph::SourceGraph,
+    semantics::{self, EnumSizes},
     settings::{Paths, is_in_src_or_test},
 };
 
@@ -102,7 +102,7 @@ impl SourceFacts {
         let mut resolved = self.resolved_enums.lock().unwrap_or_else(PoisonError::into_inner);
         let sizes = resolved.entry(contract.clone()).or_insert_with(|| {
             let file = self.paths.root.join(&contract.source);
-            let resolve = || enums::in_parameters(&self.paths, &file, &contract.name);
+            let resolve = || semantics::parameter_enums(&self.paths, &file, &contract.name);
             // On a thread of rayon's, waiting for the parser could start a task that needs the lock.
             thread::scope(|scope| scope.spawn(resolve).join().ok()?)
         });

@@ -146,6 +146,6 @@ impl SourceFile {
     }
 }
 
-fn is_solidity(path: &Path) -> bool {
+pub(crate) fn is_solidity(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "sol")
 }

@@ -55,7 +55,7 @@ impl Outline {
 }
 
 /// Reads the syntax tree of a file, if it is Solidity that the parser accepts.
-fn with_tree<T>(
+pub(crate) fn with_tree<T>(
     path: &Path,
     text: &str,
     read: impl for<'a> FnOnce(&'a ast::SourceUnit<'a>) -> T,

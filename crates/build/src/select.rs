@@ -8,20 +8,39 @@ use skribe_config::FilterConfig;
 
 use crate::{ContractId, settings::Paths};
 
-const TEST_PREFIXES: [&str; 4] = ["test", "invariant", "statefulFuzz", "table"];
+/// What the start of its name makes of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestPrefix {
+    Test,
+    Invariant,
+    Table,
+}
+
+impl TestPrefix {
+    /// Takes a name or a signature, and returns `None` if it is not that of a test.
+    pub fn of(function: &str) -> Option<Self> {
+        let prefixes = [
+            ("test", Self::Test),
+            ("invariant", Self::Invariant),
+            ("statefulFuzz", Self::Invariant),
+            ("table", Self::Table),
+        ];
+        prefixes.into_iter().find_map(|(text, prefix)| function.starts_with(text).then_some(prefix))
+    }
+}
 
 /// What a filter needs to know of a contract.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Listed {
-    source: PathBuf,
-    name: String,
-    tests: Vec<String>,
+    pub source: PathBuf,
+    pub name: String,
+    /// Their signatures.
+    pub tests: Vec<String>,
 }
 
 impl Listed {
     pub(crate) fn new(id: &ContractId, abi: &JsonAbi) -> Self {
-        let is_test = |name: &str| TEST_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        let tests = abi.functions().filter(|function| is_test(&function.name));
+        let tests = abi.functions().filter(|function| TestPrefix::of(&function.name).is_some());
         Self {
             source: id.source.clone(),
             name: id.display_name().to_owned(),

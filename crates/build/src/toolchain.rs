@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     env,
     path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
     time::Instant,
 };
 
@@ -17,11 +18,12 @@ use foundry_compilers::{
     },
     vyper::Vyper,
 };
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use skribe_config::Config;
 
-use crate::{OnProgress, Progress, files::Stamp, solc};
+use crate::{OnProgress, Progress, files::Stamp, request::Request, solc};
 
 #[derive(Clone)]
 pub(crate) struct Toolchain<'a> {
@@ -30,6 +32,8 @@ pub(crate) struct Toolchain<'a> {
     /// The versions to choose from, those at hand first and each kind from old to new.
     pub solc_versions: Vec<CompilerVersion>,
     pub vyper: Option<Vyper>,
+    /// Has a thread for each solc process that may run at once. It is made on first use.
+    pub pool: Arc<OnceLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>>,
 }
 
 impl Compiler for Toolchain<'_> {
@@ -44,7 +48,8 @@ impl Compiler for Toolchain<'_> {
         match input {
             MultiCompilerInput::Solc(solc_input) => {
                 let solc = solc::obtain(self.config, &solc_input.version, self.progress)?;
-                let output = self.announce(input, || solc.compile(solc_input))?;
+                let request = Request { solc: &solc, input: solc_input, pool: self.pool()? };
+                let output = self.announce(input, || request.answer())?;
                 Ok(output.map_err(MultiCompilerError::Solc))
             }
             MultiCompilerInput::Vyper(vyper_input) => {
@@ -66,6 +71,15 @@ impl Compiler for Toolchain<'_> {
 }
 
 impl Toolchain<'_> {
+    fn pool(&self) -> Result<&ThreadPool> {
+        let pool = self.pool.get_or_init(|| {
+            let threads = self.config.threads.filter(|&threads| threads > 0);
+            let processes = solc::capacity(threads.unwrap_or_else(rayon::current_num_threads));
+            ThreadPoolBuilder::new().num_threads(processes).build()
+        });
+        pool.as_ref().map_err(|error| SolcError::msg(format!("cannot start threads: {error}")))
+    }
+
     fn announce<T>(&self, input: &MultiCompilerInput, run: impl FnOnce() -> Result<T>) -> Result<T> {
         let (compiler, version) = (input.compiler_name().into_owned(), input.version().clone());
         let files = input.sources().filter(|(_, source)| source.is_dirty()).count();

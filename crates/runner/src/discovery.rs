@@ -1,6 +1,6 @@
 //! Which contracts are suites and which of their functions run. Only names count.
 
-use skribe_build::{Build, Contract};
+use skribe_build::{Build, Contract, TestPrefix};
 use skribe_config::Config;
 use std::sync::Arc;
 
@@ -41,18 +41,12 @@ pub enum TestType {
 
 impl TestType {
     pub(crate) fn of(signature: &str) -> Option<Self> {
-        let starts = |prefix| signature.starts_with(prefix);
-        if starts("test") {
-            Some(if signature.len() == name_in(signature).len() + "()".len() {
-                Self::Unit
-            } else {
-                Self::Fuzz
-            })
-        } else if starts("invariant") || starts("statefulFuzz") {
-            Some(Self::Invariant)
-        } else {
-            starts("table").then_some(Self::Table)
-        }
+        Some(match TestPrefix::of(signature)? {
+            TestPrefix::Test if signature.len() == name_in(signature).len() + "()".len() => Self::Unit,
+            TestPrefix::Test => Self::Fuzz,
+            TestPrefix::Invariant => Self::Invariant,
+            TestPrefix::Table => Self::Table,
+        })
     }
 }
 

@@ -1,24 +1,29 @@
 //! Finds solc, and fetches it if need be.
 
 mod npm;
+mod process;
 mod versions;
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
+    process::Command,
     sync::{Mutex, PoisonError},
 };
 
 use foundry_compilers::{
-    Compiler, CompilerOutput,
+    CompilerOutput,
     artifacts::{Contract, Error},
     error::{Result, SolcError},
-    solc::{Solc, SolcCompiler, SolcVersionedInput},
+    solc::{CliSettings, Solc, SolcVersionedInput},
 };
+pub(crate) use process::capacity;
 use semver::Version;
 use skribe_config::{Config, SolcRequest, SolcSource};
 pub(crate) use versions::Choice;
 
 use crate::{OnProgress, Progress, toolchain::find_on_path};
+
+pub(crate) type SolcOutput = CompilerOutput<Error, Contract>;
 
 /// A solc that is ready to run.
 pub(crate) enum Executable {
@@ -27,15 +32,21 @@ pub(crate) enum Executable {
 }
 
 impl Executable {
-    pub(crate) fn compile(self, input: &SolcVersionedInput) -> Result<CompilerOutput<Error, Contract>> {
-        match self {
-            Self::Native(path) => {
-                let solc = Solc::new_with_version(path, input.version.clone());
-                SolcCompiler::Specific(solc).compile(input)
-            }
-            Self::Npm(package) => package.compile(input),
-        }
+    pub(crate) fn compile(&self, input: &SolcVersionedInput) -> Result<SolcOutput> {
+        let (mut command, path) = match self {
+            Self::Native(path) => (native_command(path, input), path),
+            Self::Npm(package) => (package.command(input)?, &package.compiler),
+        };
+        let output = process::exchange(&mut command, &serde_json::to_vec(&input.input)?)
+            .map_err(|error| SolcError::msg(format!("{} failed: {error}", path.display())))?;
+        Ok(serde_json::from_slice(&output)?)
     }
+}
+
+fn native_command(path: &Path, input: &SolcVersionedInput) -> Command {
+    let CliSettings { extra_args, allow_paths, base_path, include_paths } = input.cli_settings.clone();
+    let solc = Solc::new_with_version(path, input.version.clone());
+    Solc { extra_args, allow_paths, base_path, include_paths, ..solc }.configure_cmd()
 }
 
 /// Where solc may come from, in order of preference.

@@ -1,20 +1,15 @@
 //! The official `solc` npm package: the same compiler built for WebAssembly, run by Node.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
+    process::Command,
 };
 
-use foundry_compilers::{
-    CompilerOutput,
-    artifacts::{Contract, Error},
-    error::{Result, SolcError},
-    solc::SolcVersionedInput,
-};
+use foundry_compilers::solc::SolcVersionedInput;
 use semver::Version;
 
+use super::process::succeeded;
 use crate::toolchain::find_on_path;
 
 const SHIM: &str = include_str!("shim.js");
@@ -24,7 +19,7 @@ const COMPILER: &str = "soljson.js";
 
 pub(crate) struct Package {
     node: PathBuf,
-    compiler: PathBuf,
+    pub(super) compiler: PathBuf,
 }
 
 /// Holds a folder for each installed version.
@@ -68,41 +63,18 @@ impl Package {
         Ok(Self { node, compiler })
     }
 
-    pub(super) fn compile(&self, input: &SolcVersionedInput) -> Result<CompilerOutput<Error, Contract>> {
-        let output = self.run(input).map_err(|error| {
-            SolcError::msg(format!("{} failed under Node: {error}", self.compiler.display()))
-        })?;
-        Ok(serde_json::from_slice(&output)?)
-    }
-
-    fn run(&self, input: &SolcVersionedInput) -> io::Result<Vec<u8>> {
+    /// The command that reads standard JSON and answers it.
+    pub(super) fn command(&self, input: &SolcVersionedInput) -> serde_json::Result<Command> {
         // Native solc may also read wherever a remapping leads.
         let mut folders = input.cli_settings.clone();
         let remappings = input.input.settings.remappings.iter();
         folders.allow_paths.extend(remappings.map(|remapping| PathBuf::from(&remapping.path)));
-        let mut node = Command::new(&self.node)
-            // solc recurses deeply. This many KiB stay within the usual 8 MiB of a main thread.
-            .args(["--stack-size=7000", "--input-type=commonjs", "--eval", SHIM])
-            .arg(&self.compiler)
-            .arg(serde_json::to_string(&folders)?)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let json = serde_json::to_vec(&input.input)?;
-        let sent = node.stdin.take().map(|mut stdin| stdin.write_all(&json)).transpose();
-        // If Node has stopped reading, its own message says more than the broken pipe.
-        let output = succeeded(node.wait_with_output()?)?;
-        sent.map(|_| output)
+        let mut node = Command::new(&self.node);
+        // solc recurses deeply. This many KiB stay within the usual 8 MiB of a main thread.
+        node.args(["--stack-size=7000", "--input-type=commonjs", "--eval", SHIM]);
+        node.arg(&self.compiler).arg(serde_json::to_string(&folders)?);
+        Ok(node)
     }
-}
-
-fn succeeded(output: Output) -> io::Result<Vec<u8>> {
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let message = String::from_utf8_lossy(&output.stderr);
-    Err(io::Error::other(format!("{}\n{}", output.status, message.trim_end())))
 }
 
 fn naming(path: &Path) -> impl FnOnce(io::Error) -> io::Error {

@@ -7,10 +7,14 @@ mod fork;
 mod gas_report;
 mod invariants;
 mod json;
+#[cfg(unix)]
+mod processes;
 mod project;
 mod selection;
 mod settings;
 mod snapshots;
+#[cfg(unix)]
+mod solc_log;
 mod suites;
 mod text;
 mod traces;
