@@ -372,7 +372,7 @@ interface Vm {
     function assumeNoRevert(PotentialRevert calldata potentialRevert) external pure;
     function assumeNoRevert(PotentialRevert[] calldata potentialReverts) external pure;
 
-    /// Ends the test as skipped if `skipTest` is true. Only the test contract itself may call it.
+    /// Ends the test as skipped if `skipTest` is true. It fails inside a call that the test makes.
     function skip(bool skipTest) external;
     function skip(bool skipTest, string calldata reason) external;
 
@@ -540,10 +540,10 @@ interface Vm {
     /// Sets an account's nonce to 0, or to 1 if it has code.
     function resetNonce(address account) external;
 
-    /// Copies the code, storage, balance and nonce of one account to another.
+    /// Gives `target` the code, balance and nonce of `source`, and the slots that this transaction has used.
     function cloneAccount(address source, address target) external;
 
-    /// Copies the storage of one account to another.
+    /// Copies the slots of `from` that this transaction has used to `to`.
     function copyStorage(address from, address to) external;
 
     /// Makes the slots of `target` that were never set read as random values; with `overwrite`, the others too.
@@ -553,19 +553,19 @@ interface Vm {
     /// The slots that a state variable occupies. It needs `storageLayout` in `extra_output`.
     function getStorageSlots(address target, string calldata variableName) external view returns (uint256[] memory slots);
 
-    /// Makes the slots of an account cold again for gas pricing.
+    /// Makes the slots of an account cold again for gas pricing, and their present values the original ones.
     function cool(address target) external;
 
-    /// Makes one slot cold for gas pricing.
+    /// Like `cool`, for one slot.
     function coolSlot(address target, bytes32 slot) external;
 
-    /// Makes one slot warm for gas pricing.
+    /// Makes a slot that this transaction has used warm again for gas pricing.
     function warmSlot(address target, bytes32 slot) external;
 
     /// Lets a contract on a fork call cheatcodes.
     function allowCheatcodes(address account) external;
 
-    /// Writes the accounts to a JSON file in the form of a genesis `alloc`.
+    /// Writes the accounts and slots that this transaction has used to a JSON file, as a genesis `alloc`.
     function dumpState(string calldata pathToStateJson) external;
 
     /// Loads accounts from a genesis file, or from a file with just its `alloc`.
@@ -607,7 +607,8 @@ interface Vm {
     /// Sets `block.basefee`.
     function fee(uint256 newBasefee) external;
 
-    /// Sets the block's excess blob gas, from which `block.blobbasefee` follows. It fails before Cancun.
+    /// Sets the block's excess blob gas, from which `block.blobbasefee` follows. It fails before Cancun, and
+    /// above 400,000,000.
     function blobBaseFee(uint256 newBlobBaseFee) external;
 
     /// Reads back what `blobBaseFee` set.
@@ -727,7 +728,7 @@ interface Vm {
 
     // ---- Gas ----
 
-    /// Stops charging gas.
+    /// Stops charging gas. A transaction fails after 2^32 such opcodes, or after `gas_limit` if that is more.
     function pauseGasMetering() external;
 
     /// Charges gas again.
@@ -881,6 +882,7 @@ interface Vm {
     function getDeployedCode(string calldata artifactPath) external view returns (bytes memory runtimeBytecode);
 
     /// Deploys a contract, named as for `getCode`, with optional constructor arguments, value and CREATE2 salt.
+    /// Outside a broadcast, its constructor sees zero as `tx.origin`.
     function deployCode(string calldata artifactPath) external returns (address deployedAddress);
     function deployCode(string calldata artifactPath, bytes calldata constructorArgs) external returns (address deployedAddress);
     function deployCode(string calldata artifactPath, uint256 value) external returns (address deployedAddress);
@@ -893,7 +895,7 @@ interface Vm {
     /// The path of the artifact that has this creation code.
     function getArtifactPathByCode(bytes calldata code) external view returns (string memory path);
 
-    /// The path of the artifact that has this runtime code.
+    /// The path of the artifact that has this runtime code, or nearly the same.
     function getArtifactPathByDeployedCode(bytes calldata deployedCode) external view returns (string memory path);
 
     // ---- Keys and signatures ----

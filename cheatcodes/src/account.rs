@@ -4,6 +4,7 @@ use crate::{Cx, Result, Table, arbitrary};
 use alloy_primitives::{Address, B256, U256};
 use revm::state::Bytecode;
 use skribe_cheatcodes_spec::Vm::*;
+use skribe_evm::{cool_slot, warm_slot};
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: dealCall| {
@@ -22,6 +23,10 @@ pub(crate) fn register(table: &mut Table) {
     });
     table.add(|cx, c: loadCall| {
         ensure_ordinary(cx, c.target)?;
+        if cx.evm.world().is_fork() {
+            // Only a touched account is committed, and a persistent one takes its committed slots along.
+            cx.account_mut(c.target)?;
+        }
         Ok(B256::from(arbitrary::load(cx, c.target, c.slot.into())?))
     });
     table.add(|cx, c: storeCall| {
@@ -48,7 +53,7 @@ pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: coolCall| {
         if let Some(account) = cx.evm.journal_mut().state.get_mut(&c.target) {
             account.unmark_touch();
-            account.storage.values_mut().for_each(|slot| slot.mark_cold());
+            account.storage.values_mut().for_each(cool_slot);
         }
         Ok(())
     });
@@ -69,9 +74,10 @@ fn set_nonce(cx: &mut Cx<'_>, address: Address, nonce: u64) -> Result<()> {
 
 /// A slot that this transaction has not loaded stays as it is.
 fn set_cold(cx: &mut Cx<'_>, address: Address, slot: B256, is_cold: bool) -> Result<()> {
+    let transaction = cx.evm.journal().transaction_id;
     let account = cx.evm.journal_mut().state.get_mut(&address);
     if let Some(slot) = account.and_then(|account| account.storage.get_mut(&U256::from_be_bytes(slot.0))) {
-        slot.is_cold = is_cold;
+        if is_cold { cool_slot(slot) } else { warm_slot(slot, transaction) }
     }
     Ok(())
 }

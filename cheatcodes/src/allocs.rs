@@ -8,13 +8,14 @@ use revm::{
 };
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 use skribe_cheatcodes_spec::Vm::*;
+use skribe_config::DEFAULT_SENDER;
 use std::{collections::BTreeMap, path::Path};
 
 /// With the configured sender and the caller, these belong to the test and not to the state under test.
 const NEVER_DUMPED: [Address; 4] = [
     CHEATCODE_ADDRESS,
     CONSOLE_ADDRESS,
-    address!("0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38"),
+    DEFAULT_SENDER,
     address!("0x7FA9385bE102ac3EAc297483Dd6233D62b3e1496"),
 ];
 

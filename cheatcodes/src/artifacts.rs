@@ -6,7 +6,7 @@ use alloy_json_abi::ContractObject;
 use alloy_primitives::Bytes;
 use itertools::Itertools;
 use semver::Version;
-use skribe_build::{Contract, ContractId};
+use skribe_build::{Contract, ContractId, Likeness};
 use skribe_cheatcodes_spec::Vm::*;
 
 use crate::{Cx, Error, Result, Table, files};
@@ -19,7 +19,7 @@ pub(crate) fn register(table: &mut Table) {
         artifact_path(cx.build().find_by_creation_code(&call.code))
     });
     table.add(|cx, call: getArtifactPathByDeployedCodeCall| {
-        artifact_path(cx.build().find_by_runtime_code(&call.deployedCode))
+        artifact_path(cx.build().find_by_similar_code(&call.deployedCode, Likeness::Close))
     });
 }
 

@@ -42,11 +42,20 @@ pub struct Cheats {
     pub collects_logs: bool,
     /// Whether a bare revert after a call to an address without code says so.
     pub explains_reverts: bool,
+    /// While set, it gains the address and code of each contract that is created.
+    pub created: Option<Vec<(Address, Bytes)>>,
 }
 
 impl Cheats {
     pub fn new(suite: Suite, state: State) -> Self {
-        Self { suite, state, record: Record::default(), collects_logs: false, explains_reverts: false }
+        Self {
+            suite,
+            state,
+            record: Record::default(),
+            collects_logs: false,
+            explains_reverts: false,
+            created: None,
+        }
     }
 
     /// Starts the record of a new transaction.
@@ -224,6 +233,9 @@ impl Hooks for Cheats {
                 }
             }
             (FrameKind::Create { scheme }, FrameResult::Create(outcome)) => {
+                if let Some(created) = self.created.as_mut().filter(|_| outcome.result.is_ok()) {
+                    created.extend(outcome.address.map(|address| (address, outcome.output().clone())));
+                }
                 let active = &mut self.state.active;
                 active.pranks.end_create(evm);
                 let settled =
@@ -263,6 +275,9 @@ impl Hooks for Cheats {
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {
         let active = &mut self.state.active;
         active.metering.before_opcode(ctx.journaled_state.depth, &mut interpreter.gas);
+        if active.metering.is_paused() {
+            self.record.unmetered.count_opcode(ctx.tx.gas_limit).map_err(Error::into_revert_data)?;
+        }
         self.record.debug_steps.before_opcode(ctx.journaled_state.depth, interpreter);
         active.recorders.before_opcode(interpreter);
         if self.explains_reverts {

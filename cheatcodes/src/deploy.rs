@@ -3,7 +3,7 @@
 use crate::{Cheats, Cx, Error, Result, Table, artifacts, broadcast};
 use alloy_primitives::{Address, B256, Bytes, U256, b256};
 use revm::{
-    context::JournalTr,
+    context::{JournalTr, TxEnv},
     handler::FrameResult,
     interpreter::{
         CallInput, CallInputs, CallScheme, CallValue, CreateInputs, CreateOutcome, CreateScheme, FrameInput,
@@ -46,18 +46,28 @@ fn deploy(
 ) -> Result<Address> {
     let init_code = [&artifacts::creation_code(cx, artifact)?, arguments].concat();
     let scheme = salt.map_or(CreateScheme::Create, |salt| CreateScheme::Create2 { salt: salt.into() });
-    let create = CreateInputs::new(deployer(cx)?, scheme, value, init_code.into(), cx.gas_limit, 0);
 
-    // The create is one level below the cheatcode's call, so it uses up no prank, broadcast or expectation.
-    cx.evm.journal_mut().depth += 1;
-    let result = cx.evm.run_frame(cx.cheats, FrameInput::Create(Box::new(create)));
-    cx.evm.journal_mut().depth -= 1;
+    // As under Forge, the constructor sees a blank transaction, with a zero origin and gas price.
+    let blank = TxEnv { gas_limit: cx.evm.ctx().tx.gas_limit, ..TxEnv::default() };
+    let tx = std::mem::replace(&mut cx.evm.ctx_mut().tx, blank);
+    let result = deployer(cx).and_then(|deployer| {
+        run_below(cx, CreateInputs::new(deployer, scheme, value, init_code.into(), cx.gas_limit, 0))
+    });
+    cx.evm.ctx_mut().tx = tx;
     match result? {
         FrameResult::Create(CreateOutcome { result, address: Some(address), .. }) if result.is_ok() => {
             Ok(address)
         }
         failed => Err(Error::Data(failed.into_interpreter_result().output)),
     }
+}
+
+/// Runs `create` one level below the cheatcode's call, where it uses up no prank, broadcast or expectation.
+fn run_below(cx: &mut Cx<'_>, create: CreateInputs) -> Result<FrameResult> {
+    cx.evm.journal_mut().depth += 1;
+    let result = cx.evm.run_frame(cx.cheats, FrameInput::Create(Box::new(create)));
+    cx.evm.journal_mut().depth -= 1;
+    Ok(result?)
 }
 
 fn deployer(cx: &mut Cx<'_>) -> Result<Address> {

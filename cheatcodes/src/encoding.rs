@@ -1,16 +1,15 @@
 //! Base64, RLP, and the hashes that give names and addresses.
 
-use alloy_primitives::{Address, B256, Bytes, address, keccak256};
+use alloy_primitives::{B256, Bytes, keccak256};
 use alloy_rlp::Decodable;
 use base64::{
     Engine,
     engine::general_purpose::{STANDARD, URL_SAFE},
 };
 use skribe_cheatcodes_spec::Vm::*;
+use skribe_config::CREATE2_FACTORY;
 
 use crate::Table;
-
-const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
 
 pub(crate) fn register(table: &mut Table) {
     table.pure(|call: toBase64_0Call| Ok(STANDARD.encode(call.data)));

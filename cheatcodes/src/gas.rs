@@ -74,8 +74,13 @@ struct Section {
 
 impl Metering {
     #[inline]
+    pub(crate) fn is_paused(&self) -> bool {
+        self.frozen.is_some()
+    }
+
+    #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {
-        OpcodeSet::ALL.when(self.frozen.is_some() || self.must_reset || self.section.is_some())
+        OpcodeSet::ALL.when(self.is_paused() || self.must_reset || self.section.is_some())
     }
 
     #[inline]
@@ -103,6 +108,24 @@ impl Metering {
         if let Some(frozen) = &mut self.frozen {
             frozen.retain(|(frame, _)| *frame <= depth);
         }
+    }
+}
+
+/// The opcodes that a transaction has run with the meter paused, where gas cannot end an endless loop.
+#[derive(Debug, Default)]
+pub(crate) struct Unmetered(u64);
+
+impl Unmetered {
+    /// Minutes of work for Forge. A higher gas limit allows more.
+    const ALLOWED: u64 = 1 << 32;
+
+    /// Once this fails it fails at every opcode, so that no caller can catch it and go on.
+    #[inline]
+    pub(crate) fn count_opcode(&mut self, gas_limit: u64) -> Result<()> {
+        let allowed = Self::ALLOWED.max(gas_limit);
+        self.0 += 1;
+        ensure!(self.0 <= allowed, "ran over {allowed} opcodes with gas metering paused; is a loop endless?");
+        Ok(())
     }
 }
 
@@ -144,5 +167,19 @@ fn stop_section(cx: &mut Cx<'_>, key: Option<Key>) -> Result<U256> {
             bail!("no gas snapshot was started with the name: {name} in group: {group}")
         }
         (None, None) => bail!("no active gas snapshot; call `startGasSnapshot` first"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paused_work_is_bounded() {
+        let mut unmetered = Unmetered(Unmetered::ALLOWED - 1);
+        assert!(unmetered.count_opcode(30_000_000).is_ok());
+        assert!(unmetered.count_opcode(30_000_000).is_err());
+        assert!(unmetered.count_opcode(30_000_000).is_err());
+        assert!(unmetered.count_opcode(u64::MAX).is_ok());
     }
 }

@@ -4,7 +4,7 @@ use crate::{
     Tape,
     diagnosis::Diagnosis,
     expect::Expectations,
-    gas::{GasSnapshots, Metering},
+    gas::{GasSnapshots, Metering, Unmetered},
     mock::Mocks,
     occasional::Occasional,
     prank::Pranks,
@@ -136,6 +136,7 @@ pub struct Record {
     pub world_before: Option<World>,
     /// The balances that `deal` replaced, which the journal does not know.
     pub(crate) balances_before_deals: Vec<(Address, U256)>,
+    pub(crate) unmetered: Unmetered,
     pub(crate) diagnosis: Diagnosis,
     pub(crate) debug_steps: crate::tracing::DebugSteps,
     /// The accounts that gained access to cheatcodes on forks.

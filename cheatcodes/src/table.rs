@@ -1,7 +1,7 @@
 //! The handler of each selector.
 
 use crate::{Cx, Error, Result};
-use alloy_primitives::{Bytes, Selector, keccak256, map::HashMap};
+use alloy_primitives::{Bytes, Selector, hex, keccak256, map::HashMap};
 use alloy_sol_types::SolCall;
 use skribe_cheatcodes_spec::UPCOMING;
 use std::sync::LazyLock;
@@ -94,7 +94,7 @@ fn name_in(signature: &str) -> &str {
 /// Runs the cheatcode that `calldata` calls and returns its encoded result.
 pub(crate) fn dispatch(cx: &mut Cx<'_>, calldata: &[u8]) -> Result<Bytes> {
     let Some((selector, arguments)) = calldata.split_first_chunk() else {
-        return Err(alloy_sol_types::Error::type_check_fail(calldata, "VmCalls").into());
+        bail!("type check failed for \"VmCalls\" with data: {}", hex::encode(calldata));
     };
     match TABLE.handlers.get(&u32::from_be_bytes(*selector)) {
         Some(handler) => handler(cx, arguments),
@@ -104,9 +104,6 @@ pub(crate) fn dispatch(cx: &mut Cx<'_>, calldata: &[u8]) -> Result<Bytes> {
 
 #[cold]
 fn unknown(selector: Selector) -> Error {
-    if let Some((_, signature)) = skribe_cheatcodes_spec::declared().find(|(known, _)| selector == *known) {
-        return error!("vm.{}: {signature} is not built yet", name_in(signature));
-    }
     match UPCOMING.iter().find(|signature| keccak256(signature).starts_with(selector.as_slice())) {
         Some(signature) => error!(
             "vm.{}: {signature} is a cheatcode of Forge 1.8; skribe has those of Forge 1.7.1",
@@ -116,5 +113,28 @@ fn unknown(selector: Selector) -> Error {
             "unknown cheatcode with selector {selector}; you may have a mismatch between the `Vm` \
              interface (likely in `forge-std`) and the `forge` version"
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use skribe_cheatcodes_spec::declared;
+
+    #[test]
+    fn every_declared_cheatcode_has_a_handler() {
+        let is_handled = |selector| TABLE.handlers.contains_key(&u32::from_be_bytes(selector));
+        let missing: Vec<_> = declared().filter(|(selector, _)| !is_handled(*selector)).collect();
+        assert_eq!(missing, []);
+        assert_eq!(TABLE.handlers.len(), declared().count());
+    }
+
+    #[test]
+    fn every_upcoming_cheatcode_is_refused_by_name() {
+        for signature in UPCOMING {
+            assert!(declared().all(|(_, known)| known != *signature), "{signature} is declared");
+            let message = unknown(Selector::from_slice(&keccak256(signature)[..4])).into_message();
+            assert!(message.contains(&format!("{signature} is a cheatcode of Forge 1.8")), "{message}");
+        }
     }
 }

@@ -31,6 +31,7 @@ pub(super) fn coerce(value: &Value, ty: &DynSolType) -> Result<DynSolValue> {
         (Value::Object(_), _) => bail!("expected {ty}, found JSON object"),
         (Value::String(text), DynSolType::String) => Ok(text.clone().into()),
         (Value::String(text), DynSolType::Uint(_) | DynSolType::Int(_)) => parse_dyn(text, ty),
+        (Value::Number(number), _) if number.as_str() == "-0" => parse_dyn("0", ty),
         _ => parse_dyn(&value.to_string().replace('"', ""), ty),
     }
 }

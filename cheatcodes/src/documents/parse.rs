@@ -1,6 +1,6 @@
 //! Selecting values from a document.
 
-use std::{cell::RefCell, panic, rc::Rc};
+use std::{cell::RefCell, panic, rc::Rc, sync::Once};
 
 use alloy_dyn_abi::{DynSolType, DynSolValue};
 use alloy_primitives::{Address, B256, Bytes, I256, U256};
@@ -166,8 +166,21 @@ fn select<'a>(document: &'a Value, path: &str) -> Result<Vec<&'a Value>> {
     ensure!(path.matches(PATH_OPERATORS).count() <= MAX_PATH_OPERATORS, "the path has too many parts");
     let rooted =
         if path == "." { "$".to_owned() } else { format!("${}", path.strip_prefix('$').unwrap_or(path)) };
-    // The library panics on filters that it parses but cannot evaluate.
+    silence_path_panics();
     panic::catch_unwind(|| jsonpath_lib::select(document, &rooted).map_err(|cause| cause.to_string()))
         .unwrap_or_else(|_| Err(format!("unsupported path {path}")))
         .map_err(|cause| error!("failed selecting from JSON: {cause:?}"))
+}
+
+/// The library panics on filters that it parses but cannot evaluate. Those become errors, and print nothing.
+fn silence_path_panics() {
+    static SILENCED: Once = Once::new();
+    SILENCED.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("jsonpath_lib")) {
+                print(panic);
+            }
+        }));
+    });
 }

@@ -6,7 +6,7 @@ use alloy_dyn_abi::DynSolType;
 use alloy_primitives::{Address, B256, U256, b256};
 use itertools::Itertools;
 use serde::Deserialize;
-use skribe_build::Contract;
+use skribe_build::{Contract, Likeness};
 use std::collections::BTreeMap;
 
 /// Returning more slots than this would take more gas than a test has.
@@ -77,7 +77,7 @@ pub(super) fn contract_at<'a>(cx: &'a mut Cx<'_>, address: Address) -> Result<Op
         .iter()
         .filter(|(slot, _)| code.windows(32).contains(slot.as_slice()))
         .find_map(|(_, name)| build.contracts().iter().find(|contract| contract.id().name == *name));
-    Ok(proxy.or_else(|| build.find_by_runtime_code(&code)))
+    Ok(proxy.or_else(|| build.find_by_similar_code(&code, Likeness::Close)))
 }
 
 /// The slots that the state variable `name` takes up at present.

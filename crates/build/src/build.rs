@@ -36,6 +36,23 @@ impl<'a> Library<'a> {
     }
 }
 
+/// How much of a contract's runtime code other code must share to pass for it. The shares are Forge's.
+#[derive(Clone, Copy, Debug)]
+pub enum Likeness {
+    Close,
+    /// Enough for what `setUp` deployed to become the target of an invariant campaign.
+    Faint,
+}
+
+impl Likeness {
+    fn admits(self, differing_share: f64) -> bool {
+        match self {
+            Self::Close => differing_share <= 0.15,
+            Self::Faint => differing_share < 0.85,
+        }
+    }
+}
+
 impl Build {
     pub(crate) fn link(
         mut artifacts: Vec<Artifact>,
@@ -65,6 +82,16 @@ impl Build {
     pub fn find_by_runtime_code(&self, code: &[u8]) -> Option<&Contract> {
         let find = |end| self.contracts.iter().find(|contract| contract.is_deployed_as(code, end));
         find(code.len()).or_else(|| find(metadata_start(code)?))
+    }
+
+    /// Like [`Self::find_by_runtime_code`], or else the contract whose runtime code is nearest to `code`,
+    /// which may have been patched or have data appended.
+    pub fn find_by_similar_code(&self, code: &[u8], likeness: Likeness) -> Option<&Contract> {
+        self.find_by_runtime_code(code).or_else(|| {
+            let scored = self.contracts.iter().filter_map(|it| Some((it.differing_share(code)?, it)));
+            let (share, nearest) = scored.min_by(|(a, _), (b, _)| a.total_cmp(b))?;
+            likeness.admits(share).then_some(nearest)
+        })
     }
 
     /// The contract whose creation code `init_code` starts with; the rest is its arguments.

@@ -117,6 +117,16 @@ impl Contract {
         })
     }
 
+    /// The share of positions at which `code` and the runtime code differ, if their sizes are alike.
+    pub(crate) fn differing_share(&self, code: &[u8]) -> Option<f64> {
+        let size = self.artifact.runtime.span.len();
+        let (longer, surplus) = (size.max(code.len()), size.abs_diff(code.len()));
+        (size > 0 && surplus <= (longer / 10).max(32)).then(|| {
+            let changed = self.runtime_code().iter().zip(code).filter(|(a, b)| a != b).count();
+            (changed + surplus) as f64 / longer as f64
+        })
+    }
+
     /// Whether `code` equals the runtime code before offset `end`, wherever deployment has no say.
     pub(crate) fn is_deployed_as(&self, code: &[u8], end: usize) -> bool {
         let Artifact { payload, runtime, immutables, .. } = &self.artifact;

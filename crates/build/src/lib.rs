@@ -29,7 +29,7 @@ mod units;
 mod writer;
 
 pub use artifact::ContractId;
-pub use build::{Build, Library};
+pub use build::{Build, Library, Likeness};
 pub use compile::{Scope, compile};
 pub use contract::{Contract, DebugInfo};
 pub use error::BuildError;

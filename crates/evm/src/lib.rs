@@ -12,6 +12,7 @@ mod stepping;
 mod tier;
 pub mod trace;
 mod transaction;
+mod warmth;
 mod world;
 
 pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
@@ -19,6 +20,7 @@ pub use machine::{Env, Evm, Limits};
 pub use nested::Root;
 pub use tier::Tier;
 pub use transaction::{Message, Receipt};
+pub use warmth::{cool_slot, warm_slot};
 pub use world::{StoredAccount, World, WorldError};
 
 /// Far above any chain's. With much more, revm takes for ever to work out the blob fee.

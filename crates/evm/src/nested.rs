@@ -4,6 +4,7 @@ use crate::{
     Evm, EvmError, Hooks, Journal, Receipt,
     frames::frame_result,
     transaction::{Rules, Transaction},
+    warmth::{cool, warm_slot},
 };
 use alloy_primitives::{Address, Bytes, TxKind};
 use revm::{
@@ -13,7 +14,7 @@ use revm::{
         CallScheme, CreateScheme, FrameInput, Gas, InstructionResult, InterpreterResult, SharedMemory,
         interpreter_action::FrameInit,
     },
-    state::{Account, AccountStatus, EvmState},
+    state::{AccountStatus, EvmState},
 };
 use std::mem;
 
@@ -162,16 +163,6 @@ impl Evm {
     }
 }
 
-/// Makes everything cold that a new transaction would find cold.
-fn cool<'a>(accounts: impl Iterator<Item = (&'a Address, &'a mut Account)>, journal: &Journal) {
-    for (address, account) in accounts {
-        if journal.warm_addresses.is_cold(address) {
-            account.mark_cold();
-        }
-        account.storage.values_mut().for_each(|slot| slot.mark_cold());
-    }
-}
-
 /// Takes the values of `inner`, while `outer` keeps its own warmth and original values.
 fn merge(outer: &mut EvmState, inner: EvmState) {
     for (address, account) in inner {
@@ -184,7 +175,9 @@ fn merge(outer: &mut EvmState, inner: EvmState) {
         for (key, slot) in account.storage {
             let known = known.storage.entry(key).or_insert_with(|| slot.clone());
             known.present_value = slot.present_value;
-            known.is_cold &= slot.is_cold;
+            if !slot.is_cold {
+                warm_slot(known, slot.transaction_id);
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::{
     Status, TestResult, TestType,
     discovery::Hook,
     environment,
-    executor::{Checkpoint, DEFAULT_SENDER, Executor},
+    executor::{Checkpoint, Executor},
     trace::{Phase, Tracing},
     verdict::Verdict,
 };
@@ -15,6 +15,7 @@ use alloy_sol_types::SolCall;
 use revm::state::{AccountInfo, Bytecode};
 use skribe_build::{Contract, LIBRARY_DEPLOYER};
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, Origin, State, Suite};
+use skribe_config::{CREATE2_FACTORY, DEFAULT_SENDER};
 use skribe_evm::{EvmError, Message, StoredAccount, WorldError};
 use skribe_fuzz::Fixtures;
 
@@ -25,8 +26,7 @@ alloy_sol_types::sol! {
 /// Forge gives the cheatcode account this hash, which is not that of its one byte of code.
 const CHEATCODE_CODE_HASH: B256 = b256!("0xb0450508e5a2349057c3b4c9c84524d62be4bb17e565dbe2df34725a26872291");
 
-/// The CREATE2 factory that public chains have at this address, and the transaction that put it there.
-pub(crate) const FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
+/// The transaction that put the CREATE2 factory on public chains.
 const FACTORY_DEPLOYER: Address = address!("0x3fAB184622Dc19b6109349B94811493BF2a45362");
 const FACTORY_CREATION_CODE: Bytes = bytes!(
     "604580600e600039806000f350fe7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe036"
@@ -42,7 +42,7 @@ pub(crate) struct Deployment {
     pub address: Address,
     pub checkpoint: Checkpoint,
     pub fixtures: Fixtures,
-    /// The contracts that were created on the way, with their code. Etched ones are not among them.
+    /// The contracts that were created on the way, with the code that they got. Etched ones are not among them.
     pub created: Vec<(Address, Bytes)>,
     /// The logs and labels so far, which every test's result starts with.
     pub report: TestResult,
@@ -84,8 +84,8 @@ pub(crate) fn deploy(
     let mut deployer = Deployer {
         executor: Executor::new(&genesis(origin, &suite, address, seed)),
         report: TestResult::default(),
-        created: Vec::new(),
     };
+    deployer.executor.cheats.created = Some(Vec::new());
 
     deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], U256::MAX)?;
     deployer.executor.world_mut().edit(sender, |account| account.nonce = 1)?;
@@ -103,7 +103,8 @@ pub(crate) fn deploy(
         deployer.executor.env_mut().chain_id = deployer.executor.evm().ctx().cfg.chain_id;
     }
 
-    let Deployer { mut executor, report, created } = deployer;
+    let Deployer { mut executor, report } = deployer;
+    let created = executor.cheats.created.take().unwrap_or_default();
     let fixtures = read_fixtures(&mut executor, contract, address)?;
     Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, created, report })
 }
@@ -112,7 +113,7 @@ fn genesis(origin: &Origin, suite: &Suite, test: Address, seed: U256) -> Checkpo
     let config = &suite.config;
     let (mut cheats, mut env) = (State::default(), environment::env(config));
     let libraries = suite.build.libraries().map(|library| library.address);
-    let persistent = libraries.chain([test, CHEATCODE_ADDRESS, FACTORY, DEFAULT_SENDER]);
+    let persistent = libraries.chain([test, CHEATCODE_ADDRESS, CREATE2_FACTORY, DEFAULT_SENDER]);
     let mut world = origin.start(&mut cheats, &mut env, [config.evm.sender, DEFAULT_SENDER], persistent);
     // Solidity refuses to call an address without code.
     let code = Bytecode::new_legacy(Bytes::from_static(&[0]));
@@ -129,7 +130,6 @@ fn genesis(origin: &Origin, suite: &Suite, test: Address, seed: U256) -> Checkpo
 }
 
 struct Deployer {
-    created: Vec<(Address, Bytes)>,
     executor: Executor,
     report: TestResult,
 }
@@ -141,17 +141,15 @@ impl Deployer {
     }
 
     fn deploy_factory(&mut self) -> Result<(), Failure> {
-        if self.executor.world_mut().info(FACTORY)?.is_empty_code_hash() {
-            // Cheatcode state that the constructor left, such as an expectation, is not meant for this.
-            let mut plain = self.executor.checkpoint();
-            plain.cheats = State::default();
-            plain.env.gas_price = 0;
-            let mut executor = Executor::new(&plain);
-            executor.send(Message::create(FACTORY_DEPLOYER, FACTORY_CREATION_CODE))?;
-            executor.commit();
-            *self.executor.world_mut() = executor.world_mut().clone();
+        if !self.executor.world_mut().info(CREATE2_FACTORY)?.is_empty_code_hash() {
+            return Ok(());
         }
-        Ok(())
+        let balance = self.executor.world_mut().info(FACTORY_DEPLOYER)?.balance;
+        let created = self.executor.cheats.created.take();
+        self.executor.send(Message::create(FACTORY_DEPLOYER, FACTORY_CREATION_CODE))?;
+        self.executor.commit();
+        self.executor.cheats.created = created;
+        Ok(self.fund([FACTORY_DEPLOYER], balance)?)
     }
 
     /// Sends a transaction that must pass; if it does not, the suite's one result is `row`.
@@ -164,10 +162,6 @@ impl Deployer {
         };
         self.executor.observe(&mut self.report);
         if verdict == Verdict::Passed {
-            let new = self.executor.evm().journal().state.iter().filter(|(_, account)| account.is_created());
-            self.created.extend(
-                new.filter_map(|(at, account)| Some((*at, account.info.code.as_ref()?.original_bytes()))),
-            );
             self.executor.commit();
             return Ok(());
         }

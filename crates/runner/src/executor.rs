@@ -4,13 +4,9 @@ use crate::{environment, trace::Capture};
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use skribe_cheatcodes::{Cheats, State, Suite, Tape};
-use skribe_config::{Config, Engine};
+use skribe_config::{Config, DEFAULT_SENDER, Engine};
 use skribe_evm::{Env, Evm, EvmError, Message, Receipt, World, trace::Tracer};
 use std::{cell::RefCell, sync::Arc};
-
-/// The account that calls `setUp` and the getters, whatever `sender` is set to.
-pub(crate) const DEFAULT_SENDER: Address =
-    alloy_primitives::address!("0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38");
 
 pub(crate) const VERBOSITY_OF_LOGS: u8 = 2;
 

@@ -42,3 +42,10 @@ contract ArtifactsTest is Test {
 contract Beacon {
     string public signal = "on";
 }
+
+contract SimilarCodeTest is Test {
+    function test_appendedDataIsTolerated() public view {
+        string memory path = vm.getArtifactPathByDeployedCode(bytes.concat(address(this).code, "data"));
+        assertTrue(vm.contains(path, "SimilarCodeTest.json"));
+    }
+}

@@ -172,3 +172,16 @@ contract HardForkTest is Test {
         assertEq(vm.getEvmVersion(), "petersburg");
     }
 }
+
+contract DeployCodeOriginTest is Test {
+    function test_theConstructorHasNone() public {
+        assertEq(Seed(vm.deployCode("Seed", abi.encode(1))).origin(), address(0));
+        assertEq(new Seed(1).origin(), msg.sender);
+    }
+
+    function test_aBroadcastLendsItsSignerToTheConstructorAlone() public {
+        vm.broadcast(address(0xa));
+        vm.deployCode("Husk");
+        assertEq(tx.origin, msg.sender);
+    }
+}

@@ -73,3 +73,11 @@ contract ExpectCallTest is Test {
         new Till{salt: 0}();
     }
 }
+
+contract UnmetCallsTest is Test {
+    // expect-fail: expected call to 0x0000000000000000000000000000000000000020 with data 0x to be called 1 time, but was called 0 times
+    function test_TheFirstIsReported() public {
+        vm.expectCall(address(0x20), "");
+        vm.expectCall(address(0x10), "");
+    }
+}

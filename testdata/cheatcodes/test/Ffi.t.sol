@@ -35,6 +35,14 @@ contract FfiTest is Test {
     function test_promptWithoutTerminal() public {
         expectError("vm.prompt: IO error: not a terminal");
         vm.prompt("name");
+        expectError("vm.promptAddress: IO error: not a terminal");
+        vm.promptAddress("name");
+        expectError("vm.promptUint: IO error: not a terminal");
+        vm.promptUint("name");
+        expectError("vm.promptSecret: IO error: not a terminal");
+        vm.promptSecret("name");
+        expectError("vm.promptSecretUint: IO error: not a terminal");
+        vm.promptSecretUint("name");
     }
 
     function shell(string memory script) private pure returns (string[] memory words) {

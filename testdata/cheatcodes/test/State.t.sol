@@ -32,6 +32,7 @@ contract BlockTest is Test {
         vm.coinbase(address(9));
         vm.prevrandao(uint256(11));
         vm.setBlockhash(299, bytes32(uint256(12)));
+        assertEq(vm.getChainId(), 5);
         assertEq(abi.encode(vm.getBlockNumber(), block.coinbase, block.prevrandao), abi.encode(300, 9, 11));
         assertEq(blockhash(299), bytes32(uint256(12)));
         assertEq(blockhash(298), keccak256("298"));
@@ -188,5 +189,65 @@ contract StateSnapshotTest is Test {
         uint256 id = vm.snapshotState();
         assertEq(uint256(0), 1);
         vm.revertToState(id);
+    }
+}
+
+contract CooledSlotTest is Test {
+    Cell cell = new Cell();
+
+    // expect-gas: 25834
+    function test_IsPricedAsUnchanged() public {
+        cell.set(2);
+        vm.cool(address(cell));
+        cell.set(3);
+        vm.coolSlot(address(cell), 0);
+        cell.set(0);
+    }
+
+    // expect-gas: 18633
+    function test_StaysChangedIfWarmedByCheatcode() public {
+        cell.set(2);
+        vm.coolSlot(address(cell), 0);
+        vm.warmSlot(address(cell), 0);
+        cell.set(3);
+    }
+}
+
+contract OldSnapshotNamesTest is Test {
+    function test_ActLikeTheNewOnes() public {
+        uint256 id = vm.snapshot();
+        vm.warp(99);
+        assertTrue(vm.revertTo(id));
+        assertEq(vm.getBlockTimestamp(), 1);
+        assertTrue(vm.revertToAndDelete(id));
+        assertFalse(vm.deleteSnapshot(id));
+        id = vm.snapshot();
+        vm.deleteSnapshots();
+        assertFalse(vm.revertTo(id));
+    }
+}
+
+/// What a callee did to the state is undone without harm to its caller.
+contract UndoTest is Test {
+    Cell cell = new Cell();
+
+    function takeSnapshot() external returns (uint256) {
+        return vm.snapshotState();
+    }
+
+    function etchAndRevert() external {
+        vm.etch(address(cell), hex"00");
+        revert();
+    }
+
+    // expect-fail-containing: to be called 1 time, but was called 0 times
+    function test_SnapshotOfACalleeSparesNoCheck() public {
+        vm.revertToState(this.takeSnapshot());
+        vm.expectCall(address(cell), abi.encodeCall(cell.set, (2)));
+    }
+
+    function test_RevertedEtchGivesTheCodeBack() public {
+        try this.etchAndRevert() {} catch {}
+        assertEq(address(cell).code, type(Cell).runtimeCode);
     }
 }

@@ -42,3 +42,11 @@ contract AccessTest is Test {
         STRANGER.spawn().warp();
     }
 }
+
+/// forge-config: default.always_use_create_2_factory = true
+contract FactoryAccessTest is Test {
+    function test_theFactoryHandsAccessOn() public {
+        vm.createSelectFork("first", 1);
+        new Cheater{salt: 0}().warp();
+    }
+}

@@ -327,3 +327,16 @@ contract InvariantOnForkTest is Test {
         assertEq(TICKER.count(), 1);
     }
 }
+
+contract LoadedSlotTest is Test {
+    function setUp() public {
+        vm.createSelectFork("first", 2);
+        vm.load(address(TICKER), 0);
+    }
+
+    function test_comesAlongWithAPersistentAccount() public {
+        vm.makePersistent(address(TICKER));
+        vm.createSelectFork("optimism");
+        assertEq(TICKER.count(), 1);
+    }
+}

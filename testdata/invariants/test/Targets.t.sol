@@ -256,3 +256,46 @@ contract UnknownAddress is Switchboard {
     // expect-fail-containing: environment: [targetSelectors] address does not have an associated contract: 0x0
     function invariant_Any() public {}
 }
+
+/// Leaves a lamp with data after its code, as a contract with immutable arguments does.
+contract EngravedLamp {
+    constructor() {
+        bytes memory code = bytes.concat(type(Lamp).runtimeCode, "engraving");
+        assembly {
+            return(add(code, 32), mload(code))
+        }
+    }
+}
+
+contract SimilarCodeInSetUp is Switchboard {
+    Lamp engraved = Lamp(address(new EngravedLamp()));
+
+    // expect-fail: lamp
+    function invariant_Lamp() public view { require(!engraved.lit(), "lamp"); }
+}
+
+contract Engraver {
+    Lamp public lamp;
+
+    function engrave() external {
+        if (address(lamp) == address(0)) lamp = Lamp(address(new EngravedLamp()));
+    }
+}
+
+contract SimilarCodeInARun {
+    Engraver engraver = new Engraver();
+
+    // expect-fail: lamp
+    function invariant_Lamp() public view {
+        require(address(engraver.lamp()) == address(0) || !engraver.lamp().lit(), "lamp");
+    }
+}
+
+contract CodeReplacedAfterCreation is Switchboard {
+    function setUp() public {
+        vm.etch(address(lamp), bytes.concat(address(lamp).code, new bytes(1000)));
+    }
+
+    // expect-fail: lamp
+    function invariant_Lamp() public view { require(!lamp.lit(), "lamp"); }
+}

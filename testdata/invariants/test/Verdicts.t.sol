@@ -180,3 +180,22 @@ contract Reentrancy is Targeting {
     // expect-fail: robbed
     function invariant_HostileCustomer() public view { require(CUSTOMER.balance <= 1 ether, "robbed"); }
 }
+
+contract Purse {
+    function accept() external {}
+
+    function refuse() external { revert("no"); }
+}
+
+contract DealInSetUp {
+    address[] senders = [address(0xA11CE)];
+    Purse purse = new Purse();
+
+    function setUp() public {
+        vm.deal(senders[0], 5);
+    }
+
+    function targetSenders() external view returns (address[] memory) { return senders; }
+
+    function invariant_OutlivesRevertedCalls() public view { require(senders[0].balance == 5, "undone"); }
+}

@@ -14,6 +14,8 @@ contract LimitsTest is Test {
     }
 
     function test_endlessWork() public {
+        expectError("the excess blob gas must be at most 400000000");
+        vm.blobBaseFee(type(uint256).max);
         expectError("cannot sleep for more than 3600000 milliseconds");
         vm.sleep(type(uint256).max);
         expectError("cannot derive more than 100000 keys at once");

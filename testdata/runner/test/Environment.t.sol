@@ -62,3 +62,17 @@ contract FloorTest {
     // expect-gas: 121
     function test_CalldataFloor() public {}
 }
+
+contract GasPriceInConstructorTest is Test {
+    uint256 constant PAID = 790_000;
+
+    constructor() {
+        vm.txGasPrice(3);
+    }
+
+    function test_TheFactoryPaysTheCoinbaseToo() public view {
+        // The factory's share is 204,411. This contract's changes a little with its metadata.
+        vm.assertApproxEqAbs(block.coinbase.balance, PAID, 10_000);
+        assertEq(address(0x3fAB184622Dc19b6109349B94811493BF2a45362).balance, 0);
+    }
+}

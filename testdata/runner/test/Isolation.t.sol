@@ -63,3 +63,16 @@ contract IsolationTest is Test {
         assertEq(new Ledger{salt: 0}().total(), 1);
     }
 }
+
+/// forge-config: default.isolate = true
+contract IsolatedViewTest is Test {
+    Ledger ledger = new Ledger();
+    uint256 own;
+
+    // expect-gas: 34805
+    function test_OwnSlotIsPricedAsUnchangedAfterIt() public {
+        own = 1;
+        ledger.total();
+        own = 2;
+    }
+}

@@ -137,3 +137,11 @@ contract RemovedPrefixTest {
     // expect-fail: `testFail*` has been removed. Consider changing to test_Revert[If|When]_Condition and expecting a revert
     function testFail_IsRefused() public {}
 }
+
+contract ReturnValueTest {
+    function test_MayBeMissing() public pure returns (uint256) {
+        assembly {
+            stop()
+        }
+    }
+}

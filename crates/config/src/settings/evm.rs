@@ -6,7 +6,10 @@ use crate::{
     values::{number, some_chain_id, some_hardfork, some_number},
 };
 
-const DEFAULT_SENDER: Address = address!("0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38");
+/// The account that calls `setUp` and the getters, whatever `sender` is set to.
+pub const DEFAULT_SENDER: Address = address!("0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38");
+/// Where public chains have the CREATE2 factory that they share.
+pub const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
 
 /// The chain, block and transaction that tests run in.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -75,7 +78,7 @@ impl Default for EvmConfig {
             code_size_limit: None,
             isolate: false,
             isolate_is_implied: false,
-            create2_deployer: address!("0x4e59b44847b379578588920ca78fbf26c0b4956c"),
+            create2_deployer: CREATE2_FACTORY,
             create2_library_salt: B256::ZERO,
             always_use_create_2_factory: false,
         }

@@ -16,7 +16,7 @@ pub use cheatcodes::{BindJson, CheatcodesConfig, FsAccess, FsPermission};
 pub use compiler::{
     CompilationRestriction, CompilerConfig, CompilerProfile, Deny, SolcRequest, VyperConfig, WarningCode,
 };
-pub use evm::EvmConfig;
+pub use evm::{CREATE2_FACTORY, DEFAULT_SENDER, EvmConfig};
 pub use filter::FilterConfig;
 pub use fuzz::{CorpusConfig, DictionaryConfig, FuzzConfig, InvariantConfig};
 pub use paths::PathsConfig;

@@ -9,13 +9,14 @@ use super::{
 use crate::{
     TestResult,
     discovery::Hook,
-    executor::{Checkpoint, DEFAULT_SENDER, Executor},
+    executor::{Checkpoint, Executor},
     test::Test,
     verdict::Verdict,
 };
 use alloy_primitives::{Bytes, Selector, U256};
 use alloy_sol_types::SolCall;
 use skribe_cheatcodes::ASSUME_MARKER;
+use skribe_config::DEFAULT_SENDER;
 use skribe_evm::{Message, Receipt};
 
 alloy_sol_types::sol! {

@@ -1,11 +1,12 @@
 //! What a suite asks to be called, and by whom, through its `target*` and `exclude*` getters.
 
-use crate::{TestType, deploy::FACTORY, executor::Executor, test::Test};
+use crate::{TestType, executor::Executor, test::Test};
 use alloy_json_abi::{Function, StateMutability};
 use alloy_primitives::{Address, Selector, address};
 use alloy_sol_types::SolCall;
-use skribe_build::{Build, Contract};
+use skribe_build::{Build, Contract, Likeness};
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS};
+use skribe_config::CREATE2_FACTORY;
 use skribe_evm::EvmError;
 use skribe_fuzz::UnsupportedType;
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
@@ -102,7 +103,8 @@ impl<'a> Selection<'a> {
         let mut getters = Getters { executor: Executor::new(&test.start), test: test.address() };
         let artifacts = Artifacts::read(&mut getters, build)?;
         let created = test.suite.deployment.created.iter();
-        let identified = created.filter_map(|(at, code)| Some((*at, build.find_by_runtime_code(code)?)));
+        let identified =
+            created.filter_map(|(at, code)| Some((*at, build.find_by_similar_code(code, Likeness::Faint)?)));
         let deployed: BTreeMap<_, _> = identified.chain([(test.address(), test.suite.contract)]).collect();
 
         let (named, excluded) = (getters.get(targetContractsCall)?, getters.get(excludeContractsCall)?);
@@ -248,7 +250,7 @@ impl Artifacts {
 /// The targeted senders and the excluded ones.
 fn read_senders(getters: &mut Getters) -> Result<(Vec<Address>, Vec<Address>)> {
     let mut excluded = getters.get(excludeSendersCall)?;
-    excluded.extend([CHEATCODE_ADDRESS, CONSOLE_ADDRESS, FACTORY, P256_VERIFY]);
+    excluded.extend([CHEATCODE_ADDRESS, CONSOLE_ADDRESS, CREATE2_FACTORY, P256_VERIFY]);
     excluded.extend((1..=LAST_PRECOMPILE).map(Address::with_last_byte));
     if !excluded.contains(&Address::ZERO) {
         excluded.push(Address::ZERO);

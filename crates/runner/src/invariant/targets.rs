@@ -7,7 +7,7 @@ use super::{
 use crate::test::Test;
 use alloy_json_abi::Function;
 use alloy_primitives::Address;
-use skribe_build::Contract;
+use skribe_build::{Contract, Likeness};
 use skribe_fuzz::{Inputs, UnsupportedType};
 use std::{ptr, sync::OnceLock};
 
@@ -52,7 +52,7 @@ impl<'a> Targets<'a> {
     /// What can be called of a contract that a run has come across.
     pub(super) fn newcomer(&self, code: &[u8]) -> Option<&[Action<'a>]> {
         let build = &self.test.start.suite.build;
-        let contract = build.find_by_runtime_code(code)?;
+        let contract = build.find_by_similar_code(code, Likeness::Close)?;
         let position = build.contracts().iter().position(|other| ptr::eq(other, contract))?;
         let compile = || {
             let target = self.selection.artifacts.newcomer(contract);

@@ -4,7 +4,6 @@ use super::{
     TraceOptions, internal, precompiles, redact,
     symbols::{Callee, Symbols},
 };
-use crate::{deploy::FACTORY, executor::DEFAULT_SENDER};
 use alloy_dyn_abi::{DynSolValue, EventExt, FunctionExt, JsonAbiExt};
 use alloy_json_abi::{Event, Function};
 use alloy_primitives::{Address, LogData, hex, map::AddressMap};
@@ -16,13 +15,14 @@ use revm_inspectors::tracing::{
 };
 use skribe_build::Contract;
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS, console, reason};
+use skribe_config::{CREATE2_FACTORY, DEFAULT_SENDER};
 use skribe_evm::trace::{CallTree, Entry};
 use std::collections::BTreeMap;
 
 const KNOWN_ACCOUNTS: [(Address, &str); 4] = [
     (CHEATCODE_ADDRESS, "VM"),
     (CONSOLE_ADDRESS, "console"),
-    (FACTORY, "Create2Deployer"),
+    (CREATE2_FACTORY, "Create2Deployer"),
     (DEFAULT_SENDER, "DefaultSender"),
 ];
 
@@ -90,7 +90,7 @@ impl<'s, 'a> Decoder<'s, 'a> {
         if let Some(decoded) = precompiles::decode(trace) {
             return decoded;
         }
-        if trace.address == FACTORY {
+        if trace.address == CREATE2_FACTORY {
             let call_data = Some(DecodedCallData { signature: "create2".into(), args: Vec::new() });
             return DecodedCallTrace { label, call_data, return_data: self.error(trace) };
         }

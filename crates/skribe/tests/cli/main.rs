@@ -4,6 +4,7 @@ mod bad_input;
 mod build;
 mod building;
 mod fork;
+mod fuzzing;
 mod gas_report;
 mod invariants;
 mod json;

@@ -54,6 +54,7 @@ fn check(name: &str) {
     let (project, root) = (copy_of(name), format!("testdata/{name}"));
     let run = project.run(&format!("test --root {root} --json -vv --fuzz-seed 1"));
     check_results(&project.path(&root), &run.json());
+    assert!(!run.stderr.contains("panicked"), "{}", run.stderr);
 }
 
 /// Compares the output of `test --json -vv` with what the sources under `root` state.
