@@ -156,10 +156,14 @@ impl Evm {
         let journal = self.journal_mut();
         journal.state.clear();
         journal.transaction_id = TransactionId::ZERO;
-        let spec = self.revm.ctx.cfg.spec;
-        if self.revm.instruction.spec != spec {
-            self.revm.instruction = Instructions::new_mainnet_with_spec(spec);
-        }
+        self.update_opcode_prices();
+    }
+
+    /// Returns the old ones, if the hard fork has changed since they were set.
+    #[inline]
+    pub(crate) fn update_opcode_prices(&mut self) -> Option<Instructions> {
+        let (spec, prices) = (self.revm.ctx.cfg.spec, &mut self.revm.instruction);
+        (prices.spec != spec).then(|| std::mem::replace(prices, Instructions::new_mainnet_with_spec(spec)))
     }
 }
 

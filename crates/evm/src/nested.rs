@@ -60,7 +60,11 @@ impl Evm {
         let inner = Journal { state, depth, ..Journal::new() };
         let outer_journal = mem::replace(self.journal_mut(), inner);
         let outer_tx = mem::replace(&mut self.ctx_mut().tx, tx);
+        let outer_prices = self.update_opcode_prices();
         let receipt = self.in_new_workspace(|evm| Transaction::new(hooks, root, Rules::Chain).receipt(evm));
+        if let Some(prices) = outer_prices {
+            self.revm.instruction = prices;
+        }
         self.ctx_mut().tx = outer_tx;
         let inner = mem::replace(self.journal_mut(), outer_journal);
         Ok((receipt?, inner.state))

@@ -62,7 +62,10 @@ impl Failure {
 
 impl From<EvmError> for Failure {
     fn from(error: EvmError) -> Self {
-        Self::before_set_up(error)
+        match error {
+            EvmError::Transaction(_) => Self::before_set_up(format!("EVM error; {error}")),
+            _ => Self::before_set_up(error),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.20;
 
-import {Test, vm} from "skribe/Test.sol";
+import {Test, vm, console} from "skribe/Test.sol";
 
 library Twice {
     function of_(uint256 value) external pure returns (uint256) {
@@ -64,15 +64,13 @@ contract FloorTest {
 }
 
 contract GasPriceInConstructorTest is Test {
-    uint256 constant PAID = 790_000;
-
     constructor() {
         vm.txGasPrice(3);
     }
 
+    // expect-log: coinbase 1087674
     function test_TheFactoryPaysTheCoinbaseToo() public view {
-        // The factory's share is 204,411. This contract's changes a little with its metadata.
-        vm.assertApproxEqAbs(block.coinbase.balance, PAID, 10_000);
+        console.log("coinbase", block.coinbase.balance);
         assertEq(address(0x3fAB184622Dc19b6109349B94811493BF2a45362).balance, 0);
     }
 }

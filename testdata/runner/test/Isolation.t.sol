@@ -56,7 +56,7 @@ contract IsolationTest is Test {
         assertEq(ledger.total(), 1);
     }
 
-    // expect-gas: 515305
+    // expect-gas: 498215
     function test_Creates() public {
         vm.prank(address(0xB0B));
         assertEq(address(new Ledger()), vm.computeCreateAddress(address(0xB0B), 0));
@@ -74,5 +74,17 @@ contract IsolatedViewTest is Test {
         own = 1;
         ledger.total();
         own = 2;
+    }
+}
+
+/// forge-config: default.isolate = true
+contract IsolatedHardForkTest is Test {
+    // expect-gas: 26625
+    function test_ACallHasThePricesOfTheNewOne() public {
+        // Reads a slot.
+        vm.etch(address(0xC0DE), hex"600054");
+        vm.setEvmVersion("istanbul");
+        (bool ran,) = address(0xC0DE).call("");
+        assertTrue(ran);
     }
 }

@@ -39,6 +39,12 @@ fn flags_set_the_chain() {
 }
 
 #[test]
+fn a_gas_limit_over_the_enabled_cap_fails_the_suite() {
+    let run = project().run("test --enable-tx-gas-limit").exits(1);
+    run.prints("[FAIL: EVM error; transaction validation error: transaction gas limit (1073741824)");
+}
+
+#[test]
 fn the_root_is_found_from_below_or_given() {
     let project = project();
     Run::of(project.command("test").current_dir(project.path("test"))).exits(0).prints("test/A.t.sol:A");
