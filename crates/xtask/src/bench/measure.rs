@@ -33,16 +33,16 @@ const SCRATCH_SETTINGS: [&str; 4] = [
 #[derive(Default)]
 pub(super) struct Sample {
     pub seconds: f64,
-    pub peak_bytes: u64,
+    pub peak_mebibytes: f64,
     pub results: Results,
 }
 
 impl Sample {
-    /// The median time, the highest peak and the last results.
+    /// The median figures and the last results.
     fn summary(mut samples: Vec<Self>) -> Self {
         Self {
             seconds: median(samples.iter().map(|sample| sample.seconds).collect()),
-            peak_bytes: samples.iter().map(|sample| sample.peak_bytes).max().unwrap_or_default(),
+            peak_mebibytes: median(samples.iter().map(|sample| sample.peak_mebibytes).collect()),
             results: samples.pop().unwrap_or_default().results,
         }
     }
@@ -103,7 +103,11 @@ impl Stopwatch<'_> {
         if !(exit.status.success() || tests_failed && exit.status.code() == Some(1)) {
             bail!("{}: {}", exit.status, fs::read_to_string(stderr)?.trim());
         }
-        Ok(Sample { seconds, peak_bytes: exit.rusage.maxrss, results: results? })
+        Ok(Sample {
+            seconds,
+            peak_mebibytes: exit.rusage.maxrss as f64 / f64::from(1 << 20),
+            results: results?,
+        })
     }
 
     fn command(&self, side: &Side, scratch: &Path) -> Command {

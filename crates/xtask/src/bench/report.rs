@@ -53,7 +53,7 @@ impl Row<'_> {
 pub(super) fn markdown(rows: &[Row<'_>], skribe_version: &str, rounds: u16) -> String {
     let mut parts = vec![format!(
         "{skribe_version} and Forge {FOUNDRY_VERSION} on {}.\n\
-         Whole processes with warm builds; rounds: {rounds}. Times are medians, and memory is the highest peak.\n\
+         Whole processes with warm builds; rounds: {rounds}. Times and peak memory are medians.\n\
          Equal work is the same tests, verdicts, runs and calls. Case weight is skribe's over Forge's: the gas of\n\
          a fuzz case, or the invariant calls that did not revert, as a geometric mean over tests.",
         hardware()
@@ -98,7 +98,7 @@ fn figures(
 ) -> Option<[String; 7]> {
     let tests = first.results.len().max(second.results.len());
     let ratio = match compare {
-        Comparison::Runs => second.peak_bytes as f64 / first.peak_bytes as f64,
+        Comparison::Runs => second.peak_mebibytes / first.peak_mebibytes,
         _ => first.seconds / second.seconds,
     };
     let work = match (compare, work::case_weight([&first.results, &second.results])) {
@@ -107,7 +107,7 @@ fn figures(
         (Comparison::Tools, Some(weight)) => format!("equal, case weight {weight:.2}"),
         _ => "equal".to_owned(),
     };
-    let memory = |side: &Sample| format!("{} MiB", side.peak_bytes >> 20);
+    let memory = |side: &Sample| format!("{:.0} MiB", side.peak_mebibytes);
     let [first_time, second_time] = [first, second].map(|side| time(side.seconds));
     (tests > 0).then(|| {
         [
@@ -180,13 +180,13 @@ mod tests {
 
     #[test]
     fn a_row_says_when_the_work_was_unequal() {
-        let sample = |seconds, mebibytes: u64| Sample {
+        let sample = |seconds, peak_mebibytes| Sample {
             seconds,
-            peak_bytes: mebibytes << 20,
+            peak_mebibytes,
             results: from_text("[PASS] a() (gas: 1)".as_bytes()).unwrap(),
         };
         let mut measurement =
-            Measurement { sides: [sample(2.0, 90), sample(0.5, 30)], differences: [].into() };
+            Measurement { sides: [sample(2.0, 90.0), sample(0.5, 30.0)], differences: [].into() };
         let expected = ["1", "2.00 s", "500 ms", "4.00x", "90 MiB", "30 MiB", "equal"];
         assert_eq!(figures(&measurement, Comparison::Tools).unwrap(), expected);
         measurement.differences.insert("a difference".into());
