@@ -55,20 +55,12 @@ fn compiler(merged: &Figment) -> Result<CompilerConfig, ConfigError> {
 
 pub(crate) fn fuzz(merged: &Figment) -> Result<FuzzConfig, ConfigError> {
     let key = "fuzz";
-    Ok(FuzzConfig {
-        dictionary: or_default(merged, key)?,
-        corpus: or_default(merged, key)?,
-        ..or_default(merged, key)?
-    })
+    Ok(FuzzConfig { dictionary: or_default(merged, key)?, ..or_default(merged, key)? })
 }
 
 pub(crate) fn invariant(merged: &Figment) -> Result<InvariantConfig, ConfigError> {
     let key = "invariant";
-    Ok(InvariantConfig {
-        dictionary: or_default(merged, key)?,
-        corpus: or_default(merged, key)?,
-        ..or_default(merged, key)?
-    })
+    Ok(InvariantConfig { dictionary: or_default(merged, key)?, ..or_default(merged, key)? })
 }
 
 /// The value at a dotted key, or the default where nothing sets it.

@@ -11,8 +11,8 @@ use serde::{
 };
 
 use crate::{
-    CheatcodesConfig, CompilerConfig, CorpusConfig, DictionaryConfig, EvmConfig, FilterConfig, FuzzConfig,
-    InvariantConfig, PathsConfig, ReportsConfig, RpcConfig, SkribeConfig, VyperConfig, Warning,
+    CheatcodesConfig, CompilerConfig, DictionaryConfig, EvmConfig, FilterConfig, FuzzConfig, InvariantConfig,
+    PathsConfig, ReportsConfig, RpcConfig, SkribeConfig, VyperConfig, Warning,
     extract::{General, NETWORK_SWITCHES},
     sources::{ConfigFile, Layer},
 };
@@ -47,8 +47,15 @@ const IGNORED: [&str; 7] = [
 ];
 
 /// Keys of `[fuzz]` and `[invariant]` that tune the insides of Forge's own fuzzer.
-const IGNORED_FOR_FUZZING: [&str; 5] =
-    ["corpus_gzip", "corpus_min_mutations", "corpus_min_size", "sancov_edges", "sancov_trace_cmp"];
+const IGNORED_FOR_FUZZING: [&str; 7] = [
+    "corpus_dir",
+    "corpus_gzip",
+    "corpus_min_mutations",
+    "corpus_min_size",
+    "sancov_edges",
+    "sancov_trace_cmp",
+    "show_edge_coverage",
+];
 
 /// One warning per unknown key or section in `file`, under any profile.
 pub(crate) fn check(file: &ConfigFile) -> Vec<Warning> {
@@ -90,9 +97,7 @@ impl Checker<'_> {
     }
 
     fn section(&mut self, title: &str, name: &str, table: &Dict) {
-        let fuzzing = |own| {
-            [own, fields::<DictionaryConfig>(), fields::<CorpusConfig>(), &IGNORED_FOR_FUZZING].concat()
-        };
+        let fuzzing = |own| [own, fields::<DictionaryConfig>(), &IGNORED_FOR_FUZZING].concat();
         let known = match name {
             "fuzz" => fuzzing(fields::<FuzzConfig>()),
             "invariant" => fuzzing(fields::<InvariantConfig>()),

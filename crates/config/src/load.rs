@@ -64,6 +64,9 @@ pub(crate) fn load(
     if merged.extract::<General>()?.dynamic_test_linking {
         warnings.push(Warning::DynamicTestLinking);
     }
+    if merged.contains("fuzz.corpus_dir") || merged.contains("invariant.corpus_dir") {
+        warnings.push(Warning::Corpus);
+    }
     Ok(Loaded { config, warnings })
 }
 

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::{
-    ConfigError, PathsConfig, extract,
+    CompilerConfig, ConfigError, PathsConfig, extract,
     settings::anchored,
     sources::{CONFIG_FILE, Environment, Sources, filled_lines, read_settings},
 };
@@ -113,7 +113,12 @@ impl Project<'_> {
 
     /// A dependency's own remappings and one for its sources; none if its settings are broken.
     fn declared_by(&self, root: &Path) -> Option<Vec<Remapping>> {
-        let paths = Sources::read(root, self.environment).ok()?.merged.extract().ok()?;
+        let settings = Sources::read(root, self.environment).ok()?.merged;
+        // Forge drops a dependency's remappings for any invalid value, not only one about paths.
+        settings.extract::<CompilerConfig>().ok()?;
+        extract::fuzz(&settings).ok()?;
+        extract::invariant(&settings).ok()?;
+        let paths = settings.extract().ok()?;
         let dependency =
             Project { root, paths: &paths, environment: self.environment, dependant: Some(self) };
         let mut declared = dependency.remappings().ok()?;

@@ -8,6 +8,7 @@ pub enum Warning {
     UnknownProfile(String),
     UnreadableDotenv { file: PathBuf, cause: String },
     DynamicTestLinking,
+    Corpus,
 }
 
 impl fmt::Display for Warning {
@@ -28,6 +29,7 @@ impl fmt::Display for Warning {
             Self::DynamicTestLinking => {
                 f.write_str("`dynamic_test_linking` has no effect: gas is that of a normal build")
             }
+            Self::Corpus => f.write_str("`corpus_dir` has no effect: no corpus is replayed or kept"),
         }
     }
 }

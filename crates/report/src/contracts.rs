@@ -34,7 +34,7 @@ pub struct Names<'a>(BTreeMap<String, Vec<&'a str>>);
 impl<'a> Names<'a> {
     pub fn of(build: &'a Build) -> Self {
         let mut names = BTreeMap::<_, Vec<_>>::new();
-        for id in build.contracts().iter().map(Contract::id) {
+        for id in build.contracts().iter().map(Contract::id).sorted_by_key(|id| (&id.source, &id.name)) {
             let version = format!("{}.{}.{}", id.version.major, id.version.minor, id.version.patch);
             names.entry(version).or_default().push(id.display_name());
         }

@@ -9,10 +9,10 @@ use alloy_primitives::U256;
 use skribe_runner::{Statement, TestKind, TestResult};
 use yansi::Paint;
 
-use crate::{results::path_and_name, text::OneLine};
-
-/// The rows that stand for a whole suite.
-const SET_UP_ROWS: [&str; 2] = ["constructor()", "setUp()"];
+use crate::{
+    results::{is_suite_row, path_and_name},
+    text::OneLine,
+};
 
 /// How to start a run like this one.
 pub struct Invocation {
@@ -34,8 +34,10 @@ impl Display for Explanation<'_> {
         if let Some(note) = &findings.note {
             writeln!(f, "  {}", OneLine(note))?;
         }
-        let words = if findings.is_approximate { ["near", "from near"] } else { ["at", "from"] };
-        for (index, Statement { file, line, source }) in findings.statements.iter().enumerate() {
+        for (index, Statement { file, line, source, is_approximate }) in
+            findings.statements.iter().enumerate()
+        {
+            let words = if *is_approximate { ["near", "from near"] } else { ["at", "from"] };
             let place = format!("{}:{line}", OneLine(&file.to_string_lossy()));
             writeln!(f, "  {} {}: {}", words[index.min(1)], place.bold(), OneLine(source))?;
         }
@@ -49,7 +51,7 @@ impl Explanation<'_> {
         let exactly = |name: &str| shell_word(&format!("^{}$", regex::escape(name))).into_owned();
         let (start, path) = (&self.invocation.command, globset::escape(path));
         let mut command = format!("{start} --mp {} --mc {}", shell_word(&path), exactly(contract));
-        if !SET_UP_ROWS.contains(&self.signature) {
+        if !is_suite_row(self.signature) {
             command += &format!(" --mt {}", exactly(self.signature));
         }
         if self.needs_seed() {

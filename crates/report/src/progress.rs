@@ -96,9 +96,8 @@ impl RunProgress {
             return;
         }
         match event {
-            Event::Started { .. } => {}
             Event::SuiteStarted { suite, tests } => self.running.push((suite.clone(), *tests)),
-            Event::TestFinished { suite, status, .. } => {
+            Event::TestFinished { suite, status } => {
                 self.running.iter_mut().filter(|(id, _)| id == suite).for_each(|(_, left)| *left -= 1);
                 self.bar.inc(1);
                 if *status == Status::Failure {

@@ -5,10 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use skribe_config::Pattern;
 
-use crate::{ReportError, Results, files};
-
-/// Rows that stand for a whole suite, whose tests never ran.
-const SUITE_ROWS: [&str; 3] = ["constructor", "setUp", "afterInvariant"];
+use crate::{ReportError, Results, files, results::is_suite_row};
 
 /// Records the names of the failed tests. A run without failures leaves the record as it is.
 pub fn record_failures(results: &Results, path: &Path) -> Result<(), ReportError> {
@@ -18,7 +15,7 @@ pub fn record_failures(results: &Results, path: &Path) -> Result<(), ReportError
         return Ok(());
     }
     // The empty pattern selects every test, so that a broken suite is not left out of the next run.
-    let has_broken_suite = names.iter().any(|name| SUITE_ROWS.contains(name));
+    let has_broken_suite = results.failures().any(|(_, signature, _)| is_suite_row(signature));
     files::write(path, &if has_broken_suite { String::new() } else { names.join("|").replace('$', r"\$") })
 }
 

@@ -41,6 +41,11 @@ pub(crate) fn path_and_name(suite: &str) -> (&str, &str) {
     suite.rsplit_once(':').unwrap_or(("", suite))
 }
 
+/// Whether a row stands for a whole suite, whose tests never ran.
+pub(crate) fn is_suite_row(signature: &str) -> bool {
+    matches!(signature, "constructor()" | "setUp()" | "afterInvariant()")
+}
+
 /// How many tests got each verdict, and the time that they took between them.
 #[derive(Default)]
 pub(crate) struct Tally {

@@ -5,9 +5,6 @@ use crate::{Status, SuiteResult};
 /// Suites run side by side, so the events of different suites interleave.
 #[derive(Debug)]
 pub enum Event {
-    Started {
-        suites: usize,
-    },
     /// `suite` is `path:Name`.
     SuiteStarted {
         suite: String,
@@ -15,7 +12,6 @@ pub enum Event {
     },
     TestFinished {
         suite: String,
-        signature: String,
         status: Status,
     },
     SuiteFinished(SuiteResult),

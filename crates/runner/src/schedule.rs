@@ -68,7 +68,7 @@ impl Run<'_> {
 
 impl Plan {
     /// Runs every test. `report` is called on this thread, as things happen.
-    pub fn run(&self, options: Options, mut report: impl FnMut(Event)) -> Result<(), RunError> {
+    pub fn run(&self, options: Options, report: impl FnMut(Event)) -> Result<(), RunError> {
         let sources = self.suites.iter().map(|suite| &self.build.contracts()[suite.contract].id().source);
         let inline = InlineConfig::parse(&self.config, sources)?;
         let origin = Origin::new(&self.config)?;
@@ -88,7 +88,6 @@ impl Plan {
             stopped: false.into(),
         };
 
-        report(Event::Started { suites: self.suites.len() });
         workers.in_place_scope(|scope| {
             scope.spawn(move |_| {
                 self.suites.par_iter().with_max_len(1).for_each(|planned| suite::run(&run, planned))

@@ -120,8 +120,7 @@ impl Suite<'_> {
         if result.status == Status::Failure {
             self.run.note_failure();
         }
-        let signature = test.signature.clone();
-        self.run.emit(Event::TestFinished { suite: self.id.to_owned(), signature, status: result.status });
+        self.run.emit(Event::TestFinished { suite: self.id.to_owned(), status: result.status });
         (test.signature.clone(), result)
     }
 }

@@ -27,10 +27,8 @@ pub(super) fn apply(base: &Config, inline: &Figment) -> Result<Config, ConfigErr
     extract::refuse_other_networks(inline)?;
     let campaigns = Figment::from(Serialized::default("fuzz", &base.fuzz))
         .merge(Serialized::default("fuzz", base.fuzz.dictionary))
-        .merge(Serialized::default("fuzz", &base.fuzz.corpus))
         .merge(Serialized::default("invariant", &base.invariant))
         .merge(Serialized::default("invariant", base.invariant.dictionary))
-        .merge(Serialized::default("invariant", &base.invariant.corpus))
         .merge(inline);
     let mut config = Config {
         fuzz: extract::fuzz(&campaigns)?,

@@ -56,6 +56,14 @@ pub struct CompilerConfig {
     pub vyper: VyperConfig,
 }
 
+impl CompilerConfig {
+    /// Whether code that was built under this compiler profile went through the IR pipeline.
+    pub fn is_via_ir(&self, profile: &str) -> bool {
+        let additional = self.additional_compiler_profiles.iter().find(|it| it.name == profile);
+        additional.and_then(|it| it.via_ir).unwrap_or(self.via_ir)
+    }
+}
+
 impl Default for CompilerConfig {
     fn default() -> Self {
         Self {

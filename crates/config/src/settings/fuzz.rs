@@ -20,8 +20,6 @@ pub struct FuzzConfig {
     pub dictionary_weight: u32,
     #[serde(skip)]
     pub dictionary: DictionaryConfig,
-    #[serde(skip)]
-    pub corpus: CorpusConfig,
     pub gas_report_samples: u32,
     pub failure_persist_dir: PathBuf,
     pub show_logs: bool,
@@ -38,7 +36,6 @@ impl Default for FuzzConfig {
             seed: None,
             dictionary_weight: 40,
             dictionary: DictionaryConfig::default(),
-            corpus: CorpusConfig::default(),
             gas_report_samples: 256,
             failure_persist_dir: "cache/fuzz".into(),
             show_logs: false,
@@ -60,8 +57,6 @@ pub struct InvariantConfig {
     pub dictionary_weight: u32,
     #[serde(skip)]
     pub dictionary: DictionaryConfig,
-    #[serde(skip)]
-    pub corpus: CorpusConfig,
     pub shrink_run_limit: u32,
     pub max_assume_rejects: u32,
     pub gas_report_samples: u32,
@@ -84,7 +79,6 @@ impl Default for InvariantConfig {
             call_override: false,
             dictionary_weight: 80,
             dictionary: DictionaryConfig::default(),
-            corpus: CorpusConfig::default(),
             shrink_run_limit: 5000,
             max_assume_rejects: 65536,
             gas_report_samples: 256,
@@ -123,12 +117,4 @@ impl Default for DictionaryConfig {
             max_fuzz_dictionary_literals: 6_553_600,
         }
     }
-}
-
-/// Where coverage-guided fuzzing keeps its inputs. Its keys sit in `[fuzz]` and in `[invariant]`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(default)]
-pub struct CorpusConfig {
-    pub corpus_dir: Option<PathBuf>,
-    pub show_edge_coverage: bool,
 }

@@ -18,7 +18,7 @@ pub use compiler::{
 };
 pub use evm::{CREATE2_FACTORY, DEFAULT_SENDER, EvmConfig};
 pub use filter::FilterConfig;
-pub use fuzz::{CorpusConfig, DictionaryConfig, FuzzConfig, InvariantConfig};
+pub use fuzz::{DictionaryConfig, FuzzConfig, InvariantConfig};
 pub use paths::PathsConfig;
 pub use reports::ReportsConfig;
 pub use rpc::{CachedChains, CachedEndpoints, RpcConfig, RpcEndpoint, StorageCaching};
@@ -123,8 +123,6 @@ impl Config {
     pub(crate) fn anchor_test_paths(&mut self) {
         [&mut self.fuzz.failure_persist_dir, &mut self.invariant.failure_persist_dir]
             .into_iter()
-            .chain(&mut self.fuzz.corpus.corpus_dir)
-            .chain(&mut self.invariant.corpus.corpus_dir)
             .chain(self.cheatcodes.fs_permissions.iter_mut().map(|permission| &mut permission.path))
             .for_each(|path| *path = anchored(&self.root, path));
     }

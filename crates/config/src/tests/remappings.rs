@@ -34,6 +34,18 @@ fn a_dependency_brings_its_own() {
 }
 
 #[test]
+fn a_dependency_with_an_invalid_value_brings_none() {
+    let has_own = |line: &str| {
+        let settings = format!("[profile.default]\nremappings = ['x/=vendor/']\n{line}");
+        remappings(&Project::new("").file("lib/dep/foundry.toml", &settings))
+            .contains(&"x/=lib/dep/vendor/".into())
+    };
+    assert!(has_own("unknown_key = 1"));
+    assert!(!has_own("evm_version = 'rome'"));
+    assert!(!has_own("fuzz.runs = -1"));
+}
+
+#[test]
 fn ambiguous_ones_are_dropped() {
     let project =
         Project::new("[profile.default]\nremappings = ['@a/b/=x/', '@a/=y/', 'src/=z/', 'ctx:@a/=w/']");

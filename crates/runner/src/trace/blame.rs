@@ -78,9 +78,10 @@ fn names_call(reason: &str, signature: &str, arguments: &[u8]) -> bool {
 
 /// The innermost statement of the user's, and the one in the function that the transaction called.
 pub(super) fn statements(symbols: &Symbols<'_>, failure: &Failure) -> Vec<Statement> {
-    let mut frames = failure.paths.iter().filter_map(|path| Frame::of(symbols, path));
-    let innermost = frames.find_map(|frame| frame.last_statement(None));
-    let outermost = failure.paths.last().and_then(|path| Frame::of(symbols, path)).and_then(|frame| {
+    let mut frames =
+        failure.paths.iter().enumerate().map(|(callees, path)| Frame::of(symbols, path, callees > 0));
+    let innermost = frames.clone().flatten().find_map(|frame| frame.last_statement(None));
+    let outermost = frames.next_back().flatten().and_then(|frame| {
         let is_entry =
             |signature: &&String| failure.entry.is_some_and(|entry| keccak256(signature)[..4] == entry);
         let entry = frame.signatures.iter().find(is_entry);
@@ -97,16 +98,20 @@ struct Frame<'a> {
     path: &'a Path,
     program: Arc<Program>,
     signatures: &'a [String],
+    is_via_ir: bool,
+    /// Whether the failure came to it from its last call.
+    is_caller: bool,
 }
 
 impl<'a> Frame<'a> {
-    fn of(symbols: &'a Symbols<'a>, path: &'a Path) -> Option<Self> {
+    fn of(symbols: &'a Symbols<'a>, path: &'a Path, is_caller: bool) -> Option<Self> {
         let contract = match path.is_creation {
             true => symbols.build.find_by_creation_code(&path.code)?,
             false => symbols.build.find_by_runtime_code(&path.code)?,
         };
         let program = symbols.program(contract, path.is_creation)?;
-        Some(Self { symbols, path, program, signatures: contract.signatures() })
+        let is_via_ir = symbols.config.compiler.is_via_ir(&contract.id().profile);
+        Some(Self { symbols, path, program, signatures: contract.signatures(), is_via_ir, is_caller })
     }
 
     /// The optimiser merges equal endings of blocks and keeps one of their places. So only an instruction
@@ -114,11 +119,14 @@ impl<'a> Frame<'a> {
     fn last_statement(&self, within: Option<Span>) -> Option<Statement> {
         let instructions =
             self.path.stretches().flat_map(|stretch| self.program.between(stretch).iter().rev());
+        // The IR pipeline shares the code that passes a failure on, with the places of some other call.
+        let instructions = instructions.skip_while(|it| self.is_via_ir && self.is_caller && !it.starts_frame);
         let spans = instructions.filter(|it| !it.continues_block).filter_map(|it| it.span);
         spans.filter(|span| within.is_none_or(|function| function.contains(*span))).find_map(|span| {
             let file = self.symbols.file(&self.program, span).filter(|file| !file.is_dependency)?;
             let first_word = words(file.text_of(span)?).next()?;
-            (!DECLARATIONS.contains(&first_word)).then(|| file.statement_at(span))?
+            let is_statement = !DECLARATIONS.contains(&first_word) && !file.is_in_constant(span);
+            is_statement.then(|| file.statement_at(span, self.is_via_ir))?
         })
     }
 

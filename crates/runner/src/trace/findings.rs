@@ -12,8 +12,6 @@ pub struct Findings {
     pub backtrace: Vec<BacktraceFrame>,
     /// The user's statement that failed, then that of the test function which led there, if it is another.
     pub statements: Vec<Statement>,
-    /// Whether the statements may be neighbours of the true ones, because the IR optimiser blurs source maps.
-    pub is_approximate: bool,
     /// What the reason leaves out.
     pub note: Option<String>,
     /// Whether it drew random values that no saved case holds.
@@ -54,11 +52,13 @@ pub struct Place {
     pub column: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {
     /// Relative to the project's root.
     pub file: PathBuf,
     pub line: usize,
     /// That line, without its indentation.
     pub source: String,
+    /// Whether it may be a neighbour of the true one, because the IR optimiser blurs source maps.
+    pub is_approximate: bool,
 }

@@ -139,7 +139,6 @@ impl<'a> Tracing<'a> {
         findings.gas = gas::profile(&self.symbols, &self.config.reports, &evidence.costs);
         if let Some(failure) = evidence.failure.filter(|_| result.status == Status::Failure) {
             findings.statements = blame::statements(&self.symbols, &failure);
-            findings.is_approximate = self.config.compiler.via_ir;
             findings.note =
                 failure.unmet_emit.as_ref().and_then(|emit| mismatch::describe(&self.symbols, emit));
         }

@@ -1,7 +1,7 @@
 //! From an offset in a contract's code to its place in the sources.
 
 use super::Statement;
-use revm::bytecode::opcode::{JUMPDEST, OpCode};
+use revm::bytecode::opcode::{CALL, CALLCODE, CREATE, CREATE2, DELEGATECALL, JUMPDEST, OpCode, STATICCALL};
 use skribe_build::sourcemap::{Jump, SourceMap};
 use skribe_config::Config;
 use std::{
@@ -31,6 +31,7 @@ pub(super) struct Instruction {
     pc: usize,
     pub span: Option<Span>,
     pub jump: Jump,
+    pub starts_frame: bool,
     /// Whether it and all before it in its block have the span of the block's `JUMPDEST`.
     pub continues_block: bool,
 }
@@ -52,7 +53,9 @@ impl Program {
                 element.index().map(|file| Span { file, start, end: start + element.length() as usize });
             let continues_block = opcode == JUMPDEST
                 || instructions.last().is_some_and(|last| last.continues_block && last.span == span);
-            instructions.push(Instruction { pc, span, jump: element.jump(), continues_block });
+            let starts_frame =
+                matches!(opcode, CALL | CALLCODE | DELEGATECALL | STATICCALL | CREATE | CREATE2);
+            instructions.push(Instruction { pc, span, jump: element.jump(), starts_frame, continues_block });
             pc += 1 + OpCode::new(opcode).map_or(0, |opcode| opcode.info().immediate_size().into());
         }
         Self { build_id, instructions }
@@ -98,10 +101,18 @@ impl SourceFile {
         Some(std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect())
     }
 
-    pub(super) fn statement_at(&self, span: Span) -> Option<Statement> {
+    pub(super) fn statement_at(&self, span: Span, is_approximate: bool) -> Option<Statement> {
         let starts = self.line_starts(span)?;
         let source = self.text[*starts.last()?..].lines().next()?.trim().to_owned();
-        Some(Statement { file: self.path.clone(), line: starts.len(), source })
+        Some(Statement { file: self.path.clone(), line: starts.len(), source, is_approximate })
+    }
+
+    /// Whether `span` lies in the value of a constant, which is compiled into each statement that uses it.
+    pub(super) fn is_in_constant(&self, span: Span) -> bool {
+        let declaration =
+            self.text.get(..span.start).and_then(|before| before.rsplit([';', '{', '}']).next());
+        let code = declaration.unwrap_or_default().lines().filter_map(|line| line.split("//").next());
+        code.flat_map(str::split_whitespace).any(|word| word == "constant")
     }
 
     /// The name of the contract or library that `span` lies in.

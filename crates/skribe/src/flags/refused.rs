@@ -9,8 +9,6 @@ pub(crate) struct RefusedFlags {
     debug: bool,
     #[arg(long, hide = true)]
     dump: Option<String>,
-    #[arg(long, hide = true)]
-    fuzz_input_file: Option<String>,
     #[arg(short, long, hide = true)]
     network: Option<String>,
     #[arg(long, hide = true)]
@@ -40,7 +38,6 @@ impl RefusedFlags {
         let flags = [
             (self.debug, "--debug", NO_DEBUGGER),
             (self.dump.is_some(), "--dump", NO_DEBUGGER),
-            (self.fuzz_input_file.is_some(), "--fuzz-input-file", "saved failures are replayed without it"),
             (self.network.as_ref().is_some_and(|name| name != "ethereum"), "--network", ONLY_ETHEREUM),
             (self.celo, "--celo", ONLY_ETHEREUM),
             (self.optimism, "--optimism", ONLY_ETHEREUM),

@@ -39,6 +39,7 @@ fn broken_inline_config() {
         "/// forge-config: ci.fuzz.runs = 1\ncontract A { function test() public {} }",
     );
     refused(project.run("test"), "Inline config error at test/A.t.sol:3:1: invalid profile");
+    project.solidity("test/B.t.sol", "contract B { function test() public {} }").run("test --mc B").exits(0);
 }
 
 #[test]

@@ -1,47 +1,114 @@
-//! Fuzz tests over several runs: seeds and saved failures.
+//! Seeds and saved failures of fuzz tests.
 
-use serde_json::Value;
+use std::fs;
 
-use crate::project::Project;
+use serde_json::{Value, json};
 
-const SAVED: &str = "cache/fuzz/failures/A/testSmall";
+use crate::project::{Project, Run, without_durations};
 
-fn project() -> Project {
-    Project::new().solidity(
-        "test/A.t.sol",
-        r#"contract A {
-            function testSmall(uint8 a) public pure { require(a < 7, "big"); }
-            function testWork(uint256 a) public pure { for (uint256 i; i < a % 100; i++) {} }
-        }"#,
-    )
+const SUITE: &str = "test/A.t.sol:A";
+
+fn project(functions: &str) -> Project {
+    let code = format!(
+        r#"interface Vm {{
+            function assume(bool) external pure;
+            function randomUint() external returns (uint256);
+            function skip(bool) external;
+        }}
+        contract A {{
+            Vm constant vm = Vm(address(uint160(uint256(keccak256("hevm cheat code")))));
+            enum Side {{ Buy, Sell }}
+            {functions}
+        }}"#
+    );
+    Project::new().solidity("test/A.t.sol", &code)
 }
 
-fn row(project: &Project, flags: &str, signature: &str) -> Value {
-    project.run(&format!("test --json {flags}")).json()["test/A.t.sol:A"]["test_results"][signature].take()
+fn only_row(run: &Run) -> Value {
+    run.json()[SUITE]["test_results"].as_object().unwrap().values().next().unwrap().clone()
+}
+
+/// A failure file as Forge writes it.
+fn saved_by_forge(selector: &str, argument: u64) -> String {
+    let calldata = format!("{selector}{argument:064x}");
+    let arguments = argument.to_string();
+    json!({
+        "warp": null, "roll": null, "sender": null, "addr": null, "calldata": calldata,
+        "contract_name": null, "func_name": null, "signature": null, "args": arguments, "raw_args": arguments,
+    })
+    .to_string()
+}
+
+fn selector(signature: &str) -> String {
+    alloy_primitives::hex::encode_prefixed(&alloy_primitives::keccak256(signature)[..4])
 }
 
 #[test]
 fn one_seed_gives_one_result() {
-    let project = project().solidity(
-        "test/B.t.sol",
-        "contract B { function testOther() public pure returns (uint256) { return 98765; } }",
-    );
-    let figures =
-        |flags: &str| row(&project, &format!("--fuzz-runs 2000 {flags}"), "testWork(uint256)")["kind"].take();
-    let first = figures("--fuzz-seed 1 --threads 1");
-    assert_eq!(first["Fuzz"]["runs"], 2000);
-    assert_eq!(figures("--fuzz-seed 1 --threads 4"), first);
-    assert_eq!(figures("--fuzz-seed 1 --match-path test/A.t.sol"), first);
-    assert_ne!(figures("--fuzz-seed 2"), first);
+    let project = project(
+        "function testLoops(uint8 count, bytes memory data) public { vm.assume(count % 3 != 0);
+            for (uint256 i = vm.randomUint() % 8; i < count; i++) keccak256(data); }
+        function testRare(uint256 a, uint64 b) public pure { require(uint256(keccak256(abi.encode(a, b))) % 400 != 0); }",
+    ).solidity("test/B.t.sol", "contract B { uint256 public literal = 98765; }");
+    let run = |flags: &str| {
+        let report = project.run(&format!("test --json --fuzz-runs 5000 {flags}")).exits(1).json();
+        fs::remove_dir_all(project.path("cache/fuzz")).unwrap();
+        without_durations(report)
+    };
+    let alone = run("--fuzz-seed 1 -j 1");
+    assert_eq!(alone, run("--fuzz-seed 1 -j 4"));
+    assert_eq!(alone, run("--fuzz-seed 1 --match-path test/A.t.sol"));
+    assert_ne!(alone, run("--fuzz-seed 2 -j 1"));
 }
 
 #[test]
-fn a_saved_case_that_is_out_of_range_is_skipped() {
-    let project = project();
-    project.run("test").exits(1);
-    let saved = project.read(SAVED);
-    assert!(saved.contains("0007\""), "{saved}");
-    project.write(SAVED, &saved.replace("0007\"", "0107\""));
-    let run = project.run("test").exits(1).prints("[FAIL: big;");
-    assert!((run.stdout + &run.stderr).contains("not valid values"));
+fn a_failure_is_saved_where_the_settings_say_and_runs_first() {
+    let project = project("function testSmall(uint256 x) public pure { require(x < 1000); }")
+        .settings("fuzz.failure_persist_dir = 'saved'");
+    project.run("test").exits(1).prints("args=[1000]");
+    let saved: Value = serde_json::from_str(&project.read("saved/failures/A/testSmall")).unwrap();
+    let forges: Value = serde_json::from_str(&saved_by_forge(&selector("testSmall(uint256)"), 1000)).unwrap();
+    assert_eq!(saved, forges);
+    project.run("test --fuzz-runs 1").exits(1).prints("args=[1000]] testSmall(uint256) (runs: 0,");
+}
+
+#[test]
+fn a_case_that_forge_saved_is_replayed() {
+    let project = project("function testNeedle(uint256 x) public pure { require(x * 7 != 86415); }")
+        .file("cache/fuzz/failures/A/testNeedle", &saved_by_forge(&selector("testNeedle(uint256)"), 12345));
+    project.run("test").exits(1).prints("args=[12345 [1.234e4]]] testNeedle(uint256) (runs: 0,");
+}
+
+#[test]
+fn an_unusable_saved_case_is_skipped_with_a_note() {
+    let project = project("function testSide(Side) public {}");
+    for (content, why) in [
+        (
+            saved_by_forge(&selector("testSide(uint8)"), 2),
+            "its arguments are not valid values of their types",
+        ),
+        ("{\"calldata\":".to_owned(), "EOF while parsing"),
+    ] {
+        project.write("cache/fuzz/failures/A/testSide", &content);
+        project.run("test").exits(0).prints("(runs: 256,").says("skipped the saved failure in ").says(why);
+    }
+}
+
+#[test]
+fn a_failure_that_rests_on_random_values_is_replayed_under_any_seed() {
+    let project = project(
+        "error Drew(uint256);
+        function testDraw(bool) public { uint256 value = vm.randomUint(); if (value % 200 == 0) revert Drew(value); }",
+    );
+    let first = only_row(&project.run("test --json --fuzz-seed 1 --fuzz-runs 10000").exits(1));
+    let again = only_row(&project.run("test --json --fuzz-seed 2 --fuzz-runs 1").exits(1));
+    assert_eq!(again["reason"], first["reason"]);
+}
+
+#[test]
+fn a_skipped_test_has_no_counterexample() {
+    let row = only_row(
+        &project("function testLater(uint256) public { vm.skip(true); }").run("test --json").exits(0),
+    );
+    assert_eq!((&row["status"], &row["counterexample"]), (&json!("Skipped"), &Value::Null));
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    project::{Project, Run},
+    project::{Project, Run, without_durations},
     suites::{check_results, copy_of},
 };
 
@@ -39,14 +39,6 @@ fn calls(row: &Value) -> &[Value] {
 fn sequence(row: &Value) -> Vec<String> {
     let text = |call: &Value, key: &str| call[key].as_str().unwrap().to_owned();
     calls(row).iter().map(|call| format!("{}({})", text(call, "func_name"), text(call, "raw_args"))).collect()
-}
-
-fn without_durations(mut value: Value) -> Value {
-    if let Value::Object(fields) = &mut value {
-        fields.remove("duration");
-        fields.values_mut().for_each(|field| *field = without_durations(field.take()));
-    }
-    value
 }
 
 #[test]

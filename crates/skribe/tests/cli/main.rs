@@ -19,3 +19,4 @@ mod solc_log;
 mod suites;
 mod text;
 mod traces;
+mod vyper;

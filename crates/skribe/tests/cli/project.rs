@@ -124,3 +124,12 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 }
+
+/// A JSON report without the parts that differ from run to run.
+pub(crate) fn without_durations(mut value: Value) -> Value {
+    if let Value::Object(fields) = &mut value {
+        fields.remove("duration");
+        fields.values_mut().for_each(|field| *field = without_durations(field.take()));
+    }
+    value
+}

@@ -184,6 +184,38 @@ fn each_failure_names_the_statement_behind_it() {
 }
 
 #[test]
+fn a_place_in_ir_code_is_marked_and_is_never_a_constant() {
+    let fees = "contract Fees {
+        uint256 constant RATE = 30;
+        uint256 public total;
+        function add(uint256 amount) external {
+            total += amount * RATE / 1e18;
+        }
+    }";
+    let test = r#"contract FeesTest {
+        function testAdd() public {
+            address fees = Vm(address(uint160(uint256(keccak256("hevm cheat code"))))).deployCode("Fees");
+            IFees(fees).add(type(uint256).max);
+        }
+    }
+    interface IFees { function add(uint256) external; }
+    interface Vm { function deployCode(string calldata) external returns (address); }"#;
+    let project = Project::new()
+        .settings("optimizer = true")
+        .settings("additional_compiler_profiles = [{ name = 'ir', via_ir = true }]")
+        .settings("compilation_restrictions = [{ paths = 'src/Fees.sol', via_ir = true }]")
+        .solidity("src/Fees.sol", fees)
+        .solidity("test/Fees.t.sol", test);
+    assert_eq!(
+        explanation(&project.run("test").exits(1), "testAdd"),
+        [
+            "near src/Fees.sol:7: total += amount * RATE / 1e18;",
+            "from test/Fees.t.sol:6: IFees(fees).add(type(uint256).max);"
+        ]
+    );
+}
+
+#[test]
 fn fuzz_table_and_invariant_failures_are_traced_and_located() {
     let code = "contract KindsTest is Test {\r
         Vault vault = new Vault(0);\r
