@@ -10,6 +10,9 @@ use crate::{CompilerConfig, Config, ConfigError, FuzzConfig, InvariantConfig, kn
 /// Keys that select the rules of a network other than Ethereum.
 pub(crate) const NETWORK_SWITCHES: [&str; 4] = ["network", "celo", "optimism", "tempo"];
 
+/// Results do not depend on the number of threads, and starting many more would stall the machine.
+const MAX_THREADS: usize = 1024;
+
 /// The keys that belong to no group.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -30,7 +33,7 @@ pub(crate) fn config(root: &Path, merged: &Figment) -> Result<Config, ConfigErro
         fuzz: fuzz(merged)?,
         invariant: invariant(merged)?,
         reports: merged.extract()?,
-        threads: merged.extract::<General>()?.threads,
+        threads: merged.extract::<General>()?.threads.map(|threads| threads.min(MAX_THREADS)),
         skribe: or_default(merged, SKRIBE_TABLE)?,
         ..Config::unanchored(root)
     };

@@ -35,15 +35,21 @@ pub(crate) const SECTIONS: [&str; 12] = [
     "vyper",
 ];
 
-/// Keys of Forge's that are not settings of a build or a test run.
-const IGNORED: [&str; 7] = [
+/// Keys of Forge's that change nothing about a build or a test's result.
+const IGNORED: [&str; 13] = [
+    "auto_detect_solc",
+    "bypass_prevrandao",
+    "create2_library_salt",
     "eth_rpc_curl",
     "etherscan_api_key",
     "extends",
     "no_match_coverage",
+    "no_rpc_rate_limit",
     "root",
     "script_execution_protection",
+    "sparse_mode",
     "transaction_timeout",
+    "tx_origin",
 ];
 
 /// Keys of `[fuzz]` and `[invariant]` that tune the insides of Forge's own fuzzer.

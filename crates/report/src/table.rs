@@ -1,4 +1,6 @@
-use comfy_table::{Cell, Color, Row, Table, modifiers::UTF8_ROUND_CORNERS, presets::ASCII_MARKDOWN};
+use comfy_table::{
+    Cell, Color, ContentArrangement, Row, Table, modifiers::UTF8_ROUND_CORNERS, presets::ASCII_MARKDOWN,
+};
 
 /// How tables are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,9 +13,15 @@ impl TableStyle {
     pub(crate) fn table(self, header: impl Into<Row>) -> Table {
         let mut table = Table::new();
         match self {
-            Self::Boxed => table.apply_modifier(UTF8_ROUND_CORNERS),
+            // In a terminal that is too narrow, cells wrap and the frame stays whole.
+            Self::Boxed => {
+                table.apply_modifier(UTF8_ROUND_CORNERS).set_content_arrangement(ContentArrangement::Dynamic)
+            }
             Self::Markdown => table.load_preset(ASCII_MARKDOWN),
         };
+        if let Some(width) = table.width() {
+            table.set_width(width);
+        }
         table.force_no_tty().set_header(header);
         if yansi::is_enabled() {
             table.enforce_styling();

@@ -17,7 +17,6 @@ use crate::{
 #[serde(default)]
 pub struct CompilerConfig {
     pub solc: Option<SolcRequest>,
-    pub auto_detect_solc: bool,
     pub offline: bool,
     pub force: bool,
     pub cache: bool,
@@ -32,7 +31,6 @@ pub struct CompilerConfig {
     /// Addresses of deployed libraries, each as `<file>:<library>:<address>`.
     pub libraries: Vec<String>,
     pub skip: Vec<Glob>,
-    pub sparse_mode: bool,
     pub ast: bool,
     pub build_info: bool,
     pub use_literal_content: bool,
@@ -68,7 +66,6 @@ impl Default for CompilerConfig {
     fn default() -> Self {
         Self {
             solc: None,
-            auto_detect_solc: true,
             offline: false,
             force: false,
             cache: true,
@@ -80,7 +77,6 @@ impl Default for CompilerConfig {
             via_ir: false,
             libraries: Vec::new(),
             skip: Vec::new(),
-            sparse_mode: false,
             ast: false,
             build_info: false,
             use_literal_content: false,

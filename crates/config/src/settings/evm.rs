@@ -16,7 +16,6 @@ pub const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF2
 #[serde(default)]
 pub struct EvmConfig {
     pub sender: Address,
-    pub tx_origin: Address,
     #[serde(deserialize_with = "number")]
     pub initial_balance: U256,
     /// `None` means 31337, or a fork's own.
@@ -41,7 +40,6 @@ pub struct EvmConfig {
     pub block_gas_limit: Option<u64>,
     pub disable_block_gas_limit: bool,
     pub enable_tx_gas_limit: bool,
-    pub bypass_prevrandao: bool,
     pub memory_limit: u64,
     /// `None` means no limit.
     pub code_size_limit: Option<usize>,
@@ -50,7 +48,6 @@ pub struct EvmConfig {
     #[serde(skip)]
     pub isolate_is_implied: bool,
     pub create2_deployer: Address,
-    pub create2_library_salt: B256,
     pub always_use_create_2_factory: bool,
 }
 
@@ -58,7 +55,6 @@ impl Default for EvmConfig {
     fn default() -> Self {
         Self {
             sender: DEFAULT_SENDER,
-            tx_origin: DEFAULT_SENDER,
             initial_balance: U256::from((1u128 << 96) - 1),
             chain_id: None,
             hardfork: None,
@@ -73,13 +69,11 @@ impl Default for EvmConfig {
             block_gas_limit: None,
             disable_block_gas_limit: false,
             enable_tx_gas_limit: false,
-            bypass_prevrandao: false,
             memory_limit: 1 << 27,
             code_size_limit: None,
             isolate: false,
             isolate_is_implied: false,
             create2_deployer: CREATE2_FACTORY,
-            create2_library_salt: B256::ZERO,
             always_use_create_2_factory: false,
         }
     }

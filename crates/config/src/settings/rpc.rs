@@ -21,11 +21,9 @@ pub struct RpcConfig {
     pub eth_rpc_no_proxy: bool,
     pub rpc_storage_caching: StorageCaching,
     pub no_storage_caching: bool,
-    pub no_rpc_rate_limit: bool,
     pub fork_retries: Option<u32>,
     /// In milliseconds.
     pub fork_retry_backoff: Option<u64>,
-    pub compute_units_per_second: Option<u64>,
 }
 
 /// One entry of `[rpc_endpoints]`.
@@ -37,7 +35,6 @@ pub struct RpcEndpoint {
     pub retries: Option<u32>,
     /// In milliseconds.
     pub retry_backoff: Option<u64>,
-    pub compute_units_per_second: Option<u64>,
 }
 
 impl<'de> Deserialize<'de> for RpcEndpoint {
@@ -51,7 +48,6 @@ impl<'de> Deserialize<'de> for RpcEndpoint {
             auth: Option<Secret>,
             retries: Option<u32>,
             retry_backoff: Option<u64>,
-            compute_units_per_second: Option<u64>,
         }
 
         #[derive(Deserialize)]
@@ -61,15 +57,13 @@ impl<'de> Deserialize<'de> for RpcEndpoint {
             Table(Table),
         }
 
-        let Table { endpoint, endpoints, auth, retries, retry_backoff, compute_units_per_second } =
+        let Table { endpoint, endpoints, auth, retries, retry_backoff } =
             match Written::deserialize(deserializer)? {
                 Written::Url(url) => Table { endpoint: Some(url), ..Table::default() },
                 Written::Table(table) => table,
             };
         match (endpoint, endpoints.into_iter().next()) {
-            (Some(url), None) | (None, Some(url)) => {
-                Ok(Self { url, auth, retries, retry_backoff, compute_units_per_second })
-            }
+            (Some(url), None) | (None, Some(url)) => Ok(Self { url, auth, retries, retry_backoff }),
             _ => Err(D::Error::custom("expected exactly one of `endpoint` and `endpoints`")),
         }
     }

@@ -92,6 +92,11 @@ fn dynamic_test_linking_gets_a_note() {
 }
 
 #[test]
+fn an_absurd_number_of_threads_is_capped() {
+    assert_eq!(Project::new("[profile.default]\nthreads = 99999999").config().threads, Some(1024));
+}
+
+#[test]
 fn a_corpus_gets_a_note() {
     assert_eq!(
         Project::new("[invariant]\ncorpus_dir = 'corpus'\ncorpus_gzip = false").warnings(),

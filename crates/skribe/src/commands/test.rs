@@ -34,7 +34,7 @@ pub(crate) struct TestCommand {
     #[arg(long, value_name = "RUNS")]
     fuzz_runs: Option<u32>,
 
-    /// Give each fuzz test this much time instead
+    /// Stop each fuzz test after this much time, even if cases remain
     #[arg(long, value_name = "SECONDS")]
     fuzz_timeout: Option<u32>,
 

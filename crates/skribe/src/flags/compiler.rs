@@ -20,10 +20,6 @@ pub(super) struct CompilerFlags {
     #[arg(long = "use", alias = "compiler-version", value_name = "SOLC")]
     solc: Option<String>,
 
-    /// Do not choose solc by the sources' pragmas
-    #[arg(long)]
-    no_auto_detect: bool,
-
     /// The EVM version to compile for and to run
     #[arg(long, value_name = "VERSION")]
     evm_version: Option<String>,
@@ -104,7 +100,6 @@ impl CompilerFlags {
             .switch_off("cache", self.no_cache)
             .switch_on("offline", self.offline)
             .set_some("solc", self.solc.as_deref().map(|solc| solc.trim_start_matches("solc:")))
-            .switch_off("auto_detect_solc", self.no_auto_detect)
             .set_text("evm_version", self.evm_version.as_ref())
             .set_some("optimizer", self.optimize)
             .set_some("optimizer_runs", self.optimizer_runs)

@@ -17,10 +17,6 @@ pub(crate) struct EvmFlags {
     #[arg(long, value_name = "ADDRESS")]
     sender: Option<Address>,
 
-    /// The origin of each transaction
-    #[arg(long, value_name = "ADDRESS")]
-    tx_origin: Option<Address>,
-
     /// The balance that a test contract starts with
     #[arg(long, value_name = "WEI")]
     initial_balance: Option<U256>,
@@ -92,7 +88,6 @@ impl EvmFlags {
             .switch_on("ffi", self.ffi)
             .switch_on("isolate", self.isolate)
             .set_text("sender", self.sender)
-            .set_text("tx_origin", self.tx_origin)
             .set_text("initial_balance", self.initial_balance)
             .set_text("chain_id", self.chain.as_ref())
             .set_some("gas_price", self.gas_price)

@@ -31,10 +31,6 @@ pub(crate) struct FilterFlags {
     /// Only files whose path does not match
     #[arg(long, visible_alias = "nmp", value_name = "GLOB")]
     no_match_path: Option<Glob>,
-
-    /// Has no bearing on a test run, here as in Forge
-    #[arg(long, alias = "nmco", hide = true)]
-    no_match_coverage: Option<Pattern>,
 }
 
 impl FilterFlags {

@@ -24,14 +24,6 @@ pub(crate) struct ForkFlags {
     #[arg(long, env = "ETH_RPC_TIMEOUT", value_name = "SECONDS")]
     rpc_timeout: Option<u64>,
 
-    /// The rate that the node allows
-    #[arg(long, alias = "cups", value_name = "UNITS")]
-    compute_units_per_second: Option<u64>,
-
-    /// Assume that the node allows any rate
-    #[arg(long, visible_alias = "no-rate-limit")]
-    no_rpc_rate_limit: bool,
-
     /// Keep no forked state on disk
     #[arg(long)]
     no_storage_caching: bool,
@@ -43,10 +35,6 @@ pub(crate) struct ForkFlags {
     /// Ignore the system's proxy
     #[arg(long)]
     no_proxy: bool,
-
-    /// Accepted for Forge's sake: skribe looks nothing up online
-    #[arg(long, hide = true)]
-    etherscan_api_key: Option<String>,
 }
 
 impl ForkFlags {
@@ -57,8 +45,6 @@ impl ForkFlags {
             .set_some("fork_retries", self.fork_retries)
             .set_some("fork_retry_backoff", self.fork_retry_backoff)
             .set_some("eth_rpc_timeout", self.rpc_timeout)
-            .set_some("compute_units_per_second", self.compute_units_per_second)
-            .switch_on("no_rpc_rate_limit", self.no_rpc_rate_limit)
             .switch_on("no_storage_caching", self.no_storage_caching)
             .switch_on("eth_rpc_accept_invalid_certs", self.insecure)
             .switch_on("eth_rpc_no_proxy", self.no_proxy);

@@ -4,6 +4,7 @@ mod compiler;
 mod evm;
 mod filter;
 mod fork;
+mod inert;
 mod project;
 mod refused;
 mod repeat;

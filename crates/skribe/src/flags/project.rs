@@ -6,7 +6,7 @@ use std::{
 use clap::Args;
 use skribe_config::{Config, Loaded, Overrides};
 
-use super::{GlobalFlags, RefusedFlags, compiler::CompilerFlags};
+use super::{GlobalFlags, RefusedFlags, compiler::CompilerFlags, inert::InertFlags};
 use crate::{console::Console, error::Error};
 
 /// The flags that say which project to load and how to compile it.
@@ -54,6 +54,9 @@ pub(crate) struct ProjectFlags {
 
     #[command(flatten)]
     refused: RefusedFlags,
+
+    #[command(flatten)]
+    inert: InertFlags,
 }
 
 impl ProjectFlags {

@@ -5,10 +5,8 @@ use std::env;
 use clap::{Arg, ArgMatches, Args, Command, CommandFactory, parser::ValueSource};
 use skribe_report::shell_word;
 
-use super::{Cli, EvmFlags, ForkFlags, ProjectFlags};
+use super::{Cli, EvmFlags, ForkFlags, ProjectFlags, inert::InertFlags};
 
-/// Flags that would slow the run down or give a secret away.
-const LEFT_OUT: [&str; 2] = ["force", "etherscan_api_key"];
 /// Flags of `test` itself that can decide whether a test fails.
 const OWN: [&str; 3] = ["fuzz_runs", "fuzz_timeout", "gas_report"];
 
@@ -28,7 +26,8 @@ pub(crate) fn repeated_command() -> String {
         ProjectFlags::augment_args(ForkFlags::augment_args(EvmFlags::augment_args(Command::default())));
     let bears_on_results = |flag: &&Arg| {
         let id = flag.get_id().as_str();
-        OWN.contains(&id) || !LEFT_OUT.contains(&id) && shared.get_arguments().any(|it| it.get_id() == id)
+        let is_shared = shared.get_arguments().any(|it| it.get_id() == id);
+        OWN.contains(&id) || is_shared && id != "force" && !InertFlags::has(id)
     };
     if let Some((name, given)) = given.subcommand() {
         let flags = cli.find_subcommand(name).into_iter().flat_map(Command::get_arguments);

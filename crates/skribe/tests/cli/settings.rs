@@ -45,6 +45,16 @@ fn a_gas_limit_over_the_enabled_cap_fails_the_suite() {
 }
 
 #[test]
+fn flags_that_change_nothing_are_accepted_and_not_repeated() {
+    let project =
+        Project::new().solidity("test/A.t.sol", "contract A { function test() public pure { revert(); } }");
+    project
+        .run("test --etherscan-api-key KEY --fuzz-input-file x --no-auto-detect")
+        .exits(1)
+        .prints("rerun: skribe test --mp ");
+}
+
+#[test]
 fn the_root_is_found_from_below_or_given() {
     let project = project();
     Run::of(project.command("test").current_dir(project.path("test"))).exits(0).prints("test/A.t.sol:A");

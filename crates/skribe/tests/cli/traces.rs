@@ -184,12 +184,12 @@ fn each_failure_names_the_statement_behind_it() {
 }
 
 #[test]
-fn a_place_in_ir_code_is_marked_and_is_never_a_constant() {
+fn a_place_in_code_of_an_ir_profile_is_marked_as_approximate() {
     let fees = "contract Fees {
-        uint256 constant RATE = 30;
-        uint256 public total;
-        function add(uint256 amount) external {
-            total += amount * RATE / 1e18;
+        uint256 constant LIMIT = 30;
+        error Over(uint256 limit);
+        function add(uint256 amount) external pure {
+            if (amount > LIMIT) revert Over(LIMIT);
         }
     }";
     let test = r#"contract FeesTest {
@@ -209,7 +209,7 @@ fn a_place_in_ir_code_is_marked_and_is_never_a_constant() {
     assert_eq!(
         explanation(&project.run("test").exits(1), "testAdd"),
         [
-            "near src/Fees.sol:7: total += amount * RATE / 1e18;",
+            "near src/Fees.sol:7: if (amount > LIMIT) revert Over(LIMIT);",
             "from test/Fees.t.sol:6: IFees(fees).add(type(uint256).max);"
         ]
     );
