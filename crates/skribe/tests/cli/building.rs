@@ -34,7 +34,7 @@ fn paths_and_skip_narrow_the_build() {
 #[test]
 fn names_and_sizes_describe_the_contracts() {
     let project = project();
-    assert_eq!(project.run("build --names --json").exits(0).json(), json!({ "0.8.30": ["A", "Counter"] }));
+    assert_eq!(project.run("build --names --json").exits(0).json(), json!({ "0.8.30": ["Counter", "A"] }));
     assert_eq!(
         project.run("build --sizes --json").exits(0).json(),
         json!({ "Counter": { "runtime_size": 464, "init_size": 492, "runtime_margin": 24112, "init_margin": 48660 } })
