@@ -3,15 +3,12 @@
 use crate::test::Test;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
-    fs,
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
-use tempfile::NamedTempFile;
 
 /// Its errors are texts for a warning: a test's verdict never depends on this file being usable.
 pub(crate) struct FailureFile {
-    folder: PathBuf,
     path: PathBuf,
     replays: bool,
 }
@@ -20,7 +17,7 @@ impl FailureFile {
     pub(crate) fn of(test: &Test<'_>, persist_dir: &Path) -> Self {
         let folder = persist_dir.join("failures").join(test.suite.contract.id().display_name());
         let path = folder.join(test.planned.name());
-        Self { folder, path, replays: test.suite.run.options.replay_saved_failures }
+        Self { path, replays: test.suite.run.options.replay_saved_failures }
     }
 
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<Option<T>, String> {
@@ -45,13 +42,7 @@ impl FailureFile {
     }
 
     pub(crate) fn write(&self, failure: &impl Serialize) -> Result<(), String> {
-        let write = || -> io::Result<()> {
-            fs::create_dir_all(&self.folder)?;
-            let mut draft = NamedTempFile::new_in(&self.folder)?;
-            draft.write_all(&serde_json::to_vec(failure)?)?;
-            draft.persist(&self.path)?;
-            Ok(())
-        };
+        let write = || skribe_build::write_atomically(&self.path, &serde_json::to_vec(failure)?);
         write().map_err(|error| format!("could not save the failure to {}: {error}", self.path.display()))
     }
 }
