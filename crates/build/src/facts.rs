@@ -28,12 +28,14 @@ pub struct Literals {
 }
 
 impl Literals {
-    fn include(&mut self, other: &Self) {
-        self.numbers.extend(&other.numbers);
-        self.negated_numbers.extend(&other.negated_numbers);
-        self.addresses.extend(&other.addresses);
-        self.strings.extend(other.strings.iter().cloned());
-        self.hex_strings.extend(other.hex_strings.iter().cloned());
+    fn union(parts: &[&Self]) -> Self {
+        Self {
+            numbers: parts.iter().flat_map(|part| &part.numbers).copied().collect(),
+            negated_numbers: parts.iter().flat_map(|part| &part.negated_numbers).copied().collect(),
+            addresses: parts.iter().flat_map(|part| &part.addresses).copied().collect(),
+            strings: parts.iter().flat_map(|part| &part.strings).cloned().collect(),
+            hex_strings: parts.iter().flat_map(|part| &part.hex_strings).cloned().collect(),
+        }
     }
 }
 
@@ -43,35 +45,24 @@ pub struct SourceFacts {
     graph: SourceGraph,
     paths: Paths,
     resolved_enums: Mutex<HashMap<ContractId, Option<EnumSizes>>>,
-    literals: OnceLock<Literals>,
     structs: OnceLock<BTreeMap<String, Vec<String>>>,
 }
 
 impl SourceFacts {
     pub(crate) fn new(graph: SourceGraph, paths: Paths) -> Self {
-        Self {
-            graph,
-            paths,
-            resolved_enums: Mutex::default(),
-            literals: OnceLock::new(),
-            structs: OnceLock::new(),
-        }
+        Self { graph, paths, resolved_enums: Mutex::default(), structs: OnceLock::new() }
     }
 
-    /// The literals in all of `src` and `test`. A filter does not change them, so a seed gives a
-    /// test the same inputs whether it runs alone or with others.
-    pub fn literals(&self) -> &Literals {
-        self.literals.get_or_init(|| {
-            let mut literals = Literals::default();
-            for file in self.graph.files() {
-                if is_in_src_or_test(&file.path, &self.paths)
-                    && let Some(declarations) = &file.outline.declarations
-                {
-                    literals.include(&declarations.literals);
-                }
-            }
-            literals
-        })
+    /// The literals in the file of `contract`, and in the files of `src` and `test` that it imports,
+    /// directly or not. A filter does not change them, so a seed gives a test the same inputs whether
+    /// it runs alone or with others.
+    pub fn literals(&self, contract: &ContractId) -> Literals {
+        let own = self.graph.find(&contract.source);
+        let parts: Vec<_> = (self.graph.closure(own).into_iter())
+            .filter(|&file| Some(file) == own || is_in_src_or_test(&self.graph[file].path, &self.paths))
+            .filter_map(|file| Some(&self.graph[file].outline.declarations.as_ref()?.literals))
+            .collect();
+        Literals::union(&parts)
     }
 
     /// The field names of every struct, by `Contract.Name`, or by `Name` outside a contract.

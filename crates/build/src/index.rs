@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Raise this when the encoding or the meaning of anything in the index changes.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// Artifacts with the tables that explain their source maps.
 #[derive(Default)]

@@ -105,12 +105,13 @@ fn identifies_code(build: &Build) {
 }
 
 fn collects_literals(build: &Build) {
-    let literals = build.source_facts().literals();
+    let literals = build.source_facts().literals(contract(build, "Vault").id());
     assert_eq!(literals.numbers, [0, 5, 2_000_000_000].map(U256::from).into());
     assert_eq!(literals.negated_numbers, [I256::unchecked_from(-5)].into());
     assert_eq!(literals.addresses, [address!("0x000000000000000000000000000000000000dEaD")].into());
     assert_eq!(literals.strings, ["paid".to_owned()].into());
     assert_eq!(literals.hex_strings, [bytes!("beef")].into());
+    assert_eq!(build.source_facts().literals(contract(build, "Own").id()), Default::default());
 }
 
 fn sizes_enums(build: &Build) {

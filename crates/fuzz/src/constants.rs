@@ -13,17 +13,23 @@ const MAX_REMEMBERED_CODES: usize = 4096;
 const PUSH1: u8 = 0x60;
 const PUSH32: u8 = 0x7f;
 
-/// The values written in a project's source and bytecode. All of its dictionaries share one.
+/// The values written in a suite's source and in bytecode. All of the suite's dictionaries share one.
 #[derive(Debug, Default)]
 pub struct Constants {
     pub(crate) literals: Literals,
-    operands: RwLock<B256Map<Arc<[U256]>>>,
+    operands: Arc<RwLock<B256Map<Arc<[U256]>>>>,
 }
 
 impl Constants {
+    /// Constants with other literals, which share the code that has been scanned with these.
+    ///
     /// Keeps the first `max_literals`. Inputs depend on their order, so it must be the same on every machine.
-    pub fn new<'a>(literals: impl IntoIterator<Item = Literal<'a>>, max_literals: usize) -> Self {
-        let mut constants = Self::default();
+    pub fn with_literals<'a>(
+        &self,
+        literals: impl IntoIterator<Item = Literal<'a>>,
+        max_literals: usize,
+    ) -> Self {
+        let mut constants = Self { literals: Literals::default(), operands: Arc::clone(&self.operands) };
         literals.into_iter().take(max_literals).for_each(|literal| constants.literals.add(literal));
         constants
     }

@@ -1,4 +1,4 @@
-//! The values that the fuzzer takes from a project's source and from the state after `setUp`.
+//! The values that the fuzzer takes from a suite's source and from the state after `setUp`.
 
 use crate::test::Test;
 use skribe_config::DictionaryConfig;
@@ -8,19 +8,19 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-/// The literals of the source, collected when the first test needs them.
+/// What the tests of a suite share. Each part is built when the first test needs it.
 #[derive(Default)]
-pub(crate) struct SharedConstants(OnceLock<Arc<Constants>>);
-
-/// The dictionary of the fuzz tests that start where their suite's `setUp` ended.
-#[derive(Default)]
-pub(crate) struct SharedDictionary(OnceLock<Dictionary>);
+pub(crate) struct SharedDictionary {
+    constants: OnceLock<Arc<Constants>>,
+    /// For the fuzz tests that start where `setUp` ended.
+    after_set_up: OnceLock<Dictionary>,
+}
 
 impl Test<'_> {
     pub(crate) fn fuzz_dictionary(&self) -> Dictionary {
         let build = || self.dictionary(&self.config().fuzz.dictionary);
         match self.start {
-            Cow::Borrowed(_) => self.suite.dictionary.0.get_or_init(build).clone(),
+            Cow::Borrowed(_) => self.suite.dictionary.after_set_up.get_or_init(build).clone(),
             Cow::Owned(_) => build(),
         }
     }
@@ -46,14 +46,15 @@ impl Test<'_> {
     fn constants(&self) -> Arc<Constants> {
         let run = self.suite.run;
         let collect = || {
-            let source = run.plan.build.source_facts().literals();
+            let source = run.plan.build.source_facts().literals(self.suite.contract.id());
             let literals = (source.numbers.iter().copied().map(Literal::Number))
                 .chain(source.negated_numbers.iter().copied().map(Literal::Negative))
                 .chain(source.addresses.iter().copied().map(Literal::Address))
                 .chain(source.strings.iter().map(|text| Literal::String(text)))
                 .chain(source.hex_strings.iter().map(|bytes| Literal::Hex(bytes)));
-            Arc::new(Constants::new(literals, run.plan.config.fuzz.dictionary.max_fuzz_dictionary_literals))
+            let max_literals = run.plan.config.fuzz.dictionary.max_fuzz_dictionary_literals;
+            Arc::new(run.constants.with_literals(literals, max_literals))
         };
-        run.constants.0.get_or_init(collect).clone()
+        self.suite.dictionary.constants.get_or_init(collect).clone()
     }
 }

@@ -1,9 +1,7 @@
 //! Spreading suites over the cores.
 
 use crate::{
-    Event, Plan,
-    dictionary::SharedConstants,
-    suite,
+    Event, Plan, suite,
     trace::{TraceOptions, Tracing},
 };
 use alloy_primitives::U256;
@@ -45,7 +43,8 @@ pub(crate) struct Run<'a> {
     pub options: Options,
     pub inline: InlineConfig,
     pub origin: Origin,
-    pub constants: SharedConstants,
+    /// Has no literals. Those of each suite are made from it, so that code is scanned once.
+    pub constants: skribe_fuzz::Constants,
     pub tracing: Tracing<'a>,
     events: mpsc::Sender<Event>,
     stopped: AtomicBool,

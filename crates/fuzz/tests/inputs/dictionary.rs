@@ -84,7 +84,7 @@ fn source_literals_are_drawn_for_their_types() {
         Literal::Hex(&[0xc0, 0xff, 0xee]),
         Literal::Number(U256::from(3)),
     ];
-    let constants = Arc::new(Constants::new(literals, literals.len() - 1));
+    let constants = Arc::new(Constants::default().with_literals(literals, literals.len() - 1));
     let drawn = |ty: &str| {
         let mut subject =
             Subject::new(Function::parse(&format!("f({ty})")).unwrap(), &Fixtures::default(), 100);

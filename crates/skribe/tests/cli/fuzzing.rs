@@ -62,6 +62,50 @@ fn one_seed_gives_one_result() {
 }
 
 #[test]
+fn a_suite_draws_on_what_it_imports_and_deploys() {
+    // The tests know each number only by its hash, so it can only come from the file that holds it.
+    let avoids = |name: &str, number: u64| {
+        let hash = alloy_primitives::keccak256(alloy_primitives::U256::from(number).to_be_bytes::<32>());
+        format!(
+            "function test{name}(uint256 x) public pure {{ require(keccak256(abi.encode(x)) != {hash}); }}"
+        )
+    };
+    let tests = [
+        avoids("Imported", 111_222_333_444),
+        avoids("Deployed", 555_666_777_888),
+        avoids("Unrelated", 999_888_777_666),
+    ]
+    .concat();
+    let suite = format!(
+        "import '../src/Near.sol';
+        interface Vm {{ function deployCode(string calldata) external returns (address); }}
+        contract A {{
+            function setUp() public {{ Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).deployCode('Apart.sol:Apart'); }}
+            {tests}
+        }}"
+    );
+    let project = Project::new()
+        .solidity("src/Far.sol", "uint256 constant FAR = 111222333444;")
+        .solidity("src/Near.sol", "import './Far.sol';")
+        .solidity("src/Apart.sol", "contract Apart { uint256 public constant APART = 555666777888; }")
+        .solidity("test/A.t.sol", &suite)
+        .solidity(
+            "test/B.t.sol",
+            &format!(
+                "uint256 constant OWN = 999888777666; contract B {{ {} }}",
+                avoids("Own", 999_888_777_666)
+            ),
+        );
+    project
+        .run("test --fuzz-seed 1 --fuzz-runs 10000")
+        .exits(1)
+        .prints("]] testImported(uint256)")
+        .prints("]] testDeployed(uint256)")
+        .prints("]] testOwn(uint256)")
+        .prints("[PASS] testUnrelated(uint256)");
+}
+
+#[test]
 fn a_failure_is_saved_where_the_settings_say_and_runs_first() {
     let project = project("function testSmall(uint256 x) public pure { require(x < 1000); }")
         .settings("fuzz.failure_persist_dir = 'saved'");

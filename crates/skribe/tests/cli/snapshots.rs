@@ -152,6 +152,7 @@ fn recorded_values_are_written_and_checked() {
     project
         .run("test --gas-snapshot-check true")
         .exits(1)
+        .prints("2 tests passed, 0 failed, 0 skipped (2 total tests)")
         .says("[G] Failed to match snapshots:\n- [a] 5 → 1\n")
         .says("Snapshots differ from previous run");
     assert_eq!(project.read("snapshots/G.json"), r#"{ "a": "5" }"#);

@@ -71,7 +71,9 @@ fn display_flags_leave_the_verdict_alone() {
     assert!(!project.run("test").exits(1).stdout.contains("Logs:"));
     project.run("test --color always").exits(1).prints("\x1b[32m[PASS]\x1b[0m testOk()");
     project.run("test --live-logs").exits(1).prints("testOk() (gas: 1962)\nLogs:\n  hello\n");
-    project.run("test --show-progress").exits(1).prints("[PASS] testOk()");
+    let [plain, piped] =
+        ["", "--show-progress"].map(|flag| project.run(&format!("test --nmt Fuzz {flag}")).exits(1));
+    assert_eq!((timeless(&piped.stdout), piped.stderr), (timeless(&plain.stdout), plain.stderr));
     assert!(
         !project.run("test --allow-failure").exits(0).prints("[FAIL: no]").stdout.contains("Failing tests")
     );

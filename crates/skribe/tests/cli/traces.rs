@@ -96,6 +96,16 @@ fn traces_are_forges() {
 }
 
 #[test]
+fn a_skipped_set_up_is_traced() {
+    let code = "contract SkippedTest is Test {
+        function setUp() public { vm.skip(true); }
+        function testNothing() public {}
+    }";
+    let run = Traced::new().with("Skipped.t.sol", code).run("-vvvvv --mc SkippedTest").exits(0);
+    run.prints("[SKIP: skipped] setUp()").prints("] SkippedTest::setUp()").prints("VM::skip(true)");
+}
+
+#[test]
 fn recording_steps_leaves_the_trace_whole() {
     Traced::new().run("-vvvv --mt testShowsOperands").exits(0).prints("] Hasher::hash() [staticcall]");
 }
