@@ -78,3 +78,21 @@ fn a_broken_dotenv_is_named_but_not_quoted() {
         Project::new().file(".env", "A KEY").run("test").exits(0).says(".env: a line is not NAME=value");
     assert!(!run.stderr.contains("A KEY"));
 }
+
+/// A known limit: Forge reports 72624, which is one cold access less.
+#[test]
+fn leaving_an_old_hard_fork_under_isolation_costs_more() {
+    let code = r#"interface Vm { function setEvmVersion(string calldata) external; }
+        contract Target {
+            function upgrade() public { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).setEvmVersion("cancun"); }
+            function rest() public {}
+        }
+        contract A {
+            Target first;
+            Target second;
+            function setUp() public { first = new Target(); second = new Target(); }
+            function testSwitch() public { first.upgrade(); first.rest(); second.rest(); }
+        }"#;
+    let project = Project::new().settings("evm_version = 'istanbul'").solidity("test/A.t.sol", code);
+    project.run("test --isolate").exits(0).prints("testSwitch() (gas: 75124)");
+}
