@@ -56,11 +56,14 @@ impl fmt::Display for ContractId {
 }
 
 /// A library as link references name it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct LibraryName {
     pub source: PathBuf,
     pub name: String,
 }
+
+type Links = Vec<(LibraryName, Vec<Range<usize>>)>;
+type LinkReferences = BTreeMap<String, BTreeMap<String, Vec<Offsets>>>;
 
 /// Unlinked code.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -68,7 +71,7 @@ pub(crate) struct Code {
     /// Its place in the artifact's payload.
     pub span: Range<usize>,
     /// The zeroed places that take the address of each library.
-    pub links: Vec<(LibraryName, Vec<Range<usize>>)>,
+    pub links: Links,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -136,13 +139,7 @@ fn span(offsets: &Offsets) -> Range<usize> {
 
 fn append_code(payload: &mut Vec<u8>, code: Option<&CompactBytecode>) -> Result<Code, String> {
     let Some(code) = code else { return Ok(Code::default()) };
-    let (bytes, links) = match &code.object {
-        BytecodeObject::Bytecode(bytes) => (bytes.to_vec(), Vec::new()),
-        BytecodeObject::Unlinked(text) => {
-            let links = links(&code.link_references);
-            (decode_unlinked(text, &links).ok_or("the bytecode is malformed")?, links)
-        }
-    };
+    let (bytes, links) = decode(&code.object, &code.link_references).ok_or("the bytecode is malformed")?;
     // Runtime code is nearly always a part of the creation code, and is then stored once.
     let shared = payload.windows(bytes.len().max(1)).position(|window| window == bytes);
     let start = shared.unwrap_or(payload.len());
@@ -152,9 +149,18 @@ fn append_code(payload: &mut Vec<u8>, code: Option<&CompactBytecode>) -> Result<
     Ok(Code { span: start..start + bytes.len(), links })
 }
 
-fn links(
-    references: &BTreeMap<String, BTreeMap<String, Vec<Offsets>>>,
-) -> Vec<(LibraryName, Vec<Range<usize>>)> {
+/// The bytes of a code, with zeros for the addresses of libraries, and the places of those.
+pub(crate) fn decode(object: &BytecodeObject, references: &LinkReferences) -> Option<(Vec<u8>, Links)> {
+    match object {
+        BytecodeObject::Bytecode(bytes) => Some((bytes.to_vec(), Vec::new())),
+        BytecodeObject::Unlinked(text) => {
+            let links = links(references);
+            Some((decode_unlinked(text, &links)?, links))
+        }
+    }
+}
+
+fn links(references: &LinkReferences) -> Links {
     let mut links = Vec::new();
     for (source, libraries) in references {
         for (name, places) in libraries {
@@ -166,7 +172,7 @@ fn links(
 }
 
 /// Decodes hex that has a placeholder for each library address.
-fn decode_unlinked(text: &str, links: &[(LibraryName, Vec<Range<usize>>)]) -> Option<Vec<u8>> {
+fn decode_unlinked(text: &str, links: &Links) -> Option<Vec<u8>> {
     let mut digits = text.trim_start_matches("0x").as_bytes().to_vec();
     for place in links.iter().flat_map(|(_, places)| places) {
         let placeholder = digits.get_mut(place.start * 2..place.end * 2)?;

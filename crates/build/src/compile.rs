@@ -8,7 +8,7 @@ use std::{
 
 use foundry_compilers::{
     CompilerVersion, ProjectCompileOutput,
-    artifacts::{Source, output_selection::OutputSelection},
+    artifacts::{ConfigurableContractArtifact, Source, output_selection::OutputSelection},
     project::ProjectCompiler,
     utils::strip_prefix_owned,
 };
@@ -27,6 +27,7 @@ use crate::{
     semantics,
     settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
     solc::{self, Choice},
+    splice::History,
     toolchain::{Toolchain, find_vyper},
     writer::ArtifactWriter,
 };
@@ -45,7 +46,7 @@ pub enum Scope<'a> {
 /// Brings the artifacts in `scope` up to date and links them.
 pub fn compile(config: &Config, scope: Scope<'_>, progress: OnProgress<'_>) -> Result<Build, BuildError> {
     let settings = BuildSettings::new(config)?;
-    let folder = config.paths.cache_path.join("skribe");
+    let folder = settings.own_folder();
     let _lock = lock(&folder, progress)?;
     if config.compiler.force {
         ForgeCache::clear(&settings.paths)?;
@@ -136,7 +137,9 @@ impl<'a> Session<'a> {
                 inputs.retain(|&file| is_in_src_or_test(&self.graph[file].path, paths));
             }
             Scope::Tests(filter) => {
-                let selected = select(self.listing()?, filter, paths);
+                let mut selected = select(self.listing()?, filter, paths);
+                let is_built = self.settings.skip_filter();
+                selected.retain(|file| is_built(file));
                 inputs = selected.iter().filter_map(|file| self.graph.find(file)).collect();
             }
         }
@@ -195,19 +198,31 @@ impl<'a> Session<'a> {
             return Ok(Compiled::default());
         }
         let paths = &self.settings.paths;
-        let (toolchain, plan) = self.plan(inputs)?;
+        let (mut toolchain, plan) = self.plan(inputs)?;
         let plan = plan.filter(|_| !bypass_index);
         if let Some(found) = plan.and_then(|plan| self.index.lookup(&plan, &self.graph, paths)) {
             return Ok(found);
         }
 
+        let (history_path, key) = (self.settings.own_folder().join("history"), self.settings.digest());
+        let compiler = &self.settings.config.compiler;
+        if compiler.cache && !compiler.force {
+            toolchain.history = Arc::new(History::load(&history_path, key));
+        }
         let project = self.settings.project(self.restrictions.clone(), toolchain)?;
         let output = self.run(&project, inputs)?;
         if output.has_compiler_warnings() {
             (self.progress)(Progress::Warnings(output.to_string()));
         }
-        let compiled = condense(&output, &paths.root)?;
+        let artifacts: Vec<_> =
+            output.artifact_ids().map(|(id, json)| (ContractId::new(id, &paths.root), json)).collect();
+        let compiled = condense(&artifacts, &output, &paths.root)?;
         self.index.record(inputs, &compiled, &self.graph, paths);
+        if compiler.cache {
+            let mut history = Arc::into_inner(project.compiler.history).unwrap_or_default();
+            history.record(&paths.root, &artifacts, &compiled.source_tables);
+            history.save(&history_path, key).map_err(BuildError::io(&history_path))?;
+        }
         Ok(compiled)
     }
 
@@ -218,7 +233,8 @@ impl<'a> Session<'a> {
         let known_probes = index.probes.clone();
         let has_vyper = inputs.iter().any(|&file| language_of(&graph[file].path).is_vyper());
         let mut toolchain = Toolchain {
-            config,
+            settings,
+            history: Arc::default(),
             progress: *progress,
             pool: Arc::default(),
             solc_versions: Choice::AsForge.versions(config, graph, &mut index.probes)?,
@@ -256,10 +272,12 @@ impl<'a> Session<'a> {
     }
 }
 
-fn condense(output: &Output<'_>, root: &Path) -> Result<Compiled, BuildError> {
-    let artifacts: Vec<_> = output.artifact_ids().collect();
-    let artifacts =
-        artifacts.into_par_iter().map(|(id, json)| Artifact::new(ContractId::new(id, root), json));
+fn condense(
+    artifacts: &[(ContractId, &ConfigurableContractArtifact)],
+    output: &Output<'_>,
+    root: &Path,
+) -> Result<Compiled, BuildError> {
+    let artifacts = artifacts.par_iter().map(|(id, json)| Artifact::new(id.clone(), json));
     let source_tables = output.builds().map(|(id, build)| {
         let files = build.source_id_to_path.clone().into_iter();
         (id.clone(), files.map(|(index, file)| (index, strip_prefix_owned(file, root))).collect())

@@ -23,6 +23,24 @@ pub(crate) fn digest_of(value: &impl Hash) -> Digest {
     hasher.digest128()
 }
 
+/// Raise this when the encoding or the meaning of anything under `cache/skribe` changes.
+const FORMAT: u32 = 4;
+
+/// Puts a checksum before `body`.
+pub(crate) fn seal(body: &[u8], settings: Digest) -> Vec<u8> {
+    [&checksum(body, settings), body].concat()
+}
+
+/// A file from other settings or another release fails this check, as a damaged one does.
+pub(crate) fn unseal(file: &[u8], settings: Digest) -> Option<&[u8]> {
+    let (sum, body) = file.split_first_chunk()?;
+    (*sum == checksum(body, settings)).then_some(body)
+}
+
+fn checksum(body: &[u8], settings: Digest) -> [u8; 16] {
+    digest_of(&(FORMAT, env!("CARGO_PKG_VERSION"), settings, digest(body))).to_le_bytes()
+}
+
 /// The size and modification time of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stamp {

@@ -1,11 +1,16 @@
 //! Forge's record of what is in `out/`, which foundry-compilers keeps up to date.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
 
 use foundry_compilers::{
+    artifacts::{ConfigurableContractArtifact, Remapping},
     cache::{CacheEntry, CompilerCache},
     multi::MultiCompilerSettings,
-    utils::strip_prefix,
+    utils::{read_json_file, strip_prefix},
 };
 
 use crate::{
@@ -38,12 +43,19 @@ impl ForgeCache {
         })
     }
 
-    /// Forgets each file whose imports now lead to other files, as after a change of remappings.
-    /// foundry-compilers overlooks that when the other files have been compiled before.
+    /// Forgets each file that was compiled with other remappings, or whose imports now lead to
+    /// other files. foundry-compilers overlooks both as long as no new file comes into play.
     pub(crate) fn forget_redirected(paths: &Paths, graph: &SourceGraph) -> Result<(), BuildError> {
         let Some(Self(mut cache)) = Self::read(paths) else { return Ok(()) };
         let before = cache.len();
-        cache.files.retain(|source, entry| !is_redirected(source, entry, paths, graph));
+        let mut is_remapped = BTreeMap::new();
+        cache.files.retain(|source, entry| {
+            let is_outdated = entry.artifacts().any(|artifact| {
+                let ask = || has_other_remappings(&paths.artifacts.join(&artifact.path), paths);
+                *is_remapped.entry(artifact.build_id.clone()).or_insert_with(ask)
+            });
+            !is_outdated && !is_redirected(source, entry, paths, graph)
+        });
         if cache.len() == before {
             return Ok(());
         }
@@ -62,6 +74,15 @@ impl ForgeCache {
         }
         Ok(())
     }
+}
+
+fn has_other_remappings(artifact: &Path, paths: &Paths) -> bool {
+    let json = read_json_file::<ConfigurableContractArtifact>(artifact).ok();
+    let Some(metadata) = json.and_then(|json| json.metadata) else { return false };
+    let spell = |remappings: &[Remapping]| -> BTreeSet<_> {
+        remappings.iter().map(|remapping| remapping.clone().strip_prefix(&paths.root).to_string()).collect()
+    };
+    spell(&metadata.settings.remappings) != spell(&paths.remappings)
 }
 
 fn is_redirected(source: &Path, entry: &CacheEntry, paths: &Paths, graph: &SourceGraph) -> bool {

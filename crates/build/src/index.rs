@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     artifact::Artifact,
     build::SourceTables,
-    files::{Digest, digest, digest_of, write_atomically},
+    files::{Digest, seal, unseal, write_atomically},
     forge_cache::ForgeCache,
     graph::{FileId, Outlines, SourceGraph},
     plan::Plan,
@@ -24,9 +24,6 @@ use crate::{
     settings::Paths,
     toolchain::Probes,
 };
-
-/// Raise this when the encoding or the meaning of anything in the index changes.
-const FORMAT: u32 = 3;
 
 /// Artifacts with the tables that explain their source maps.
 #[derive(Default)]
@@ -66,10 +63,7 @@ impl Index {
     /// Returns `None` for an index that is missing, damaged or made for other settings.
     pub(crate) fn load(path: &Path, settings: Digest) -> Option<Self> {
         let bytes = Bytes::from(fs::read(path).ok()?);
-        let (sum, body) = bytes.split_first_chunk()?;
-        if *sum != checksum(body, settings) {
-            return None;
-        }
+        let body = unseal(&bytes, settings)?;
         let ((mut index, sizes), mut payloads): ((Self, Vec<usize>), _) =
             postcard::take_from_bytes(body).ok()?;
         let artifacts = index.files.values_mut().flat_map(|file| &mut file.artifacts);
@@ -84,7 +78,7 @@ impl Index {
         let sizes: Vec<_> = payloads().map(|payload| payload.len()).collect();
         let mut body = postcard::to_allocvec(&(self, sizes)).map_err(io::Error::other)?;
         payloads().for_each(|payload| body.extend_from_slice(payload));
-        write_atomically(path, &[&checksum(&body, self.settings), &body[..]].concat())
+        write_atomically(path, &seal(&body, self.settings))
     }
 
     fn artifacts(&self) -> impl Iterator<Item = &Artifact> {
@@ -147,11 +141,6 @@ impl Index {
         self.source_tables.extend(compiled.source_tables.clone());
         self.source_tables = tables_of(self.artifacts(), &self.source_tables);
     }
-}
-
-/// An index from other settings or another release fails this check, as a damaged one does.
-fn checksum(body: &[u8], settings: Digest) -> [u8; 16] {
-    digest_of(&(FORMAT, env!("CARGO_PKG_VERSION"), settings, digest(body))).to_le_bytes()
 }
 
 fn tables_of<'a>(artifacts: impl IntoIterator<Item = &'a Artifact>, tables: &SourceTables) -> SourceTables {

@@ -24,6 +24,7 @@ mod semantics;
 mod settings;
 mod shards;
 mod solc;
+mod splice;
 mod toolchain;
 mod units;
 mod writer;

@@ -14,8 +14,10 @@ use rayon::{ThreadPool, prelude::*};
 
 use crate::{
     reach::{Program, UnitId},
+    settings::BuildSettings,
     shards,
     solc::{Executable, SolcOutput},
+    splice::{CODE_OUTPUTS, History, Splicer},
 };
 
 /// In an output selection, every file or every contract.
@@ -30,6 +32,8 @@ const NO_CONTRACT: &str = "-";
 pub(crate) struct Request<'a> {
     pub solc: &'a Executable,
     pub input: &'a SolcVersionedInput,
+    pub settings: &'a BuildSettings<'a>,
+    pub history: &'a History,
     /// Has a thread for each process that may run at once.
     pub pool: &'a ThreadPool,
 }
@@ -41,13 +45,19 @@ impl Request<'_> {
             && settings.model_checker.is_none()
             && self.outputs().any(|output| output.starts_with("evm.bytecode"));
         match is_divisible.then(|| Program::parse(&self.input.input.sources)).flatten() {
-            Some(program) => self.compile(&program),
+            Some(program) => {
+                let contracts = self.contracts(&program);
+                match Splicer::new(&program, self.input, self.settings, self.history, &contracts) {
+                    Some(splicer) => self.update(&program, contracts, splicer),
+                    None => self.compile(&program, &contracts),
+                }
+            }
             None => self.run(vec![settings.output_selection.clone()]),
         }
     }
 
-    fn compile(&self, program: &Program<'_>) -> Result<SolcOutput> {
-        let mut selections = self.shards(program, &self.contracts(program));
+    fn compile(&self, program: &Program<'_>, contracts: &[UnitId]) -> Result<SolcOutput> {
+        let mut selections = self.shards(program, contracts);
         let selection = &self.input.input.settings.output_selection;
         if selections.is_empty() || (selections.len() == 1 && selection.contains_ast()) {
             return self.run(vec![selection.clone()]);
@@ -58,6 +68,30 @@ impl Request<'_> {
             selections.push(self.narrowed(|contract, _| contract == WHOLE_FILE));
         }
         self.run(selections)
+    }
+
+    /// Has solc check everything, but generate only the code that cannot be spliced.
+    fn update(
+        &self,
+        program: &Program<'_>,
+        mut contracts: Vec<UnitId>,
+        splicer: Splicer<'_>,
+    ) -> Result<SolcOutput> {
+        contracts.retain(|&contract| !splicer.covers(contract));
+        let mut selections = self.shards(program, &contracts);
+        if selections.len() > 1 {
+            selections.iter_mut().for_each(check_everything);
+        }
+        selections.insert(0, self.narrowed(|_, output| !CODE_OUTPUTS.contains(&output)));
+        let mut output = self.run(selections)?;
+        if output.errors.iter().any(|diagnostic| diagnostic.severity.is_error()) {
+            return Ok(output);
+        }
+        let refused = splicer.complete(&mut output);
+        if refused.is_empty() {
+            return Ok(output);
+        }
+        Ok(join(output, self.run(self.shards(program, &refused))?))
     }
 
     /// The contracts that are asked for.

@@ -17,7 +17,7 @@ use foundry_compilers::{
     },
     cache::SOLIDITY_FILES_CACHE_FILENAME,
     multi::{MultiCompilerLanguage, MultiCompilerRestrictions, MultiCompilerSettings},
-    solc::{CliSettings, Restriction, SolcRestrictions, SolcSettings},
+    solc::{CliSettings, Restriction, SolcRestrictions, SolcSettings, SolcVersionedInput},
     utils::source_files_iter,
     vyper::settings::VyperRestrictions,
 };
@@ -56,10 +56,27 @@ impl<'a> BuildSettings<'a> {
         Ok(Self { config, paths, main, additional })
     }
 
+    /// Holds what only skribe reads.
+    pub(crate) fn own_folder(&self) -> PathBuf {
+        self.config.paths.cache_path.join("skribe")
+    }
+
     /// The compiler profiles, the most preferred first.
     pub(crate) fn profiles(&self) -> impl Iterator<Item = (&str, &MultiCompilerSettings)> {
         let additional = self.additional.iter().map(|(name, settings)| (name.as_str(), settings));
         [("default", &self.main)].into_iter().chain(additional)
+    }
+
+    /// The name of the profile that a compiler run is for.
+    pub(crate) fn profile_of(&self, input: &SolcVersionedInput) -> Option<&str> {
+        let essence = |settings: Settings| {
+            (settings.optimizer, settings.via_ir, settings.evm_version, settings.metadata)
+        };
+        let wanted = essence(input.input.settings.clone());
+        let found = self.profiles().find(|(_, profile)| {
+            essence(profile.solc.settings.clone().sanitized(&input.version, input.input.language)) == wanted
+        });
+        found.map(|(name, _)| name)
     }
 
     /// Covers all that decides the artifacts of given sources, compiler and profile.
@@ -80,7 +97,8 @@ impl<'a> BuildSettings<'a> {
         files
     }
 
-    fn skip_filter(&self) -> impl Fn(&Path) -> bool + Clone + use<> {
+    /// Accepts the files that are not skipped.
+    pub(crate) fn skip_filter(&self) -> impl Fn(&Path) -> bool + Clone + use<> {
         let (skip, root) = (self.config.compiler.skip.clone(), self.paths.root.clone());
         move |file| !skip.iter().any(|glob| matches_either_way(glob, file, &root))
     }

@@ -23,11 +23,14 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 use skribe_config::Config;
 
-use crate::{OnProgress, Progress, files::Stamp, request::Request, solc};
+use crate::{
+    OnProgress, Progress, files::Stamp, request::Request, settings::BuildSettings, solc, splice::History,
+};
 
 #[derive(Clone)]
 pub(crate) struct Toolchain<'a> {
-    pub config: &'a Config,
+    pub settings: &'a BuildSettings<'a>,
+    pub history: Arc<History>,
     pub progress: OnProgress<'a>,
     /// The versions to choose from, those at hand first and each kind from old to new.
     pub solc_versions: Vec<CompilerVersion>,
@@ -47,8 +50,14 @@ impl Compiler for Toolchain<'_> {
     fn compile(&self, input: &Self::Input) -> Result<CompilerOutput<MultiCompilerError, Contract>> {
         match input {
             MultiCompilerInput::Solc(solc_input) => {
-                let solc = solc::obtain(self.config, &solc_input.version, self.progress)?;
-                let request = Request { solc: &solc, input: solc_input, pool: self.pool()? };
+                let solc = solc::obtain(self.settings.config, &solc_input.version, self.progress)?;
+                let request = Request {
+                    solc: &solc,
+                    input: solc_input,
+                    settings: self.settings,
+                    history: &self.history,
+                    pool: self.pool()?,
+                };
                 let output = self.announce(input, || request.answer())?;
                 Ok(output.map_err(MultiCompilerError::Solc))
             }
@@ -73,7 +82,7 @@ impl Compiler for Toolchain<'_> {
 impl Toolchain<'_> {
     fn pool(&self) -> Result<&ThreadPool> {
         let pool = self.pool.get_or_init(|| {
-            let threads = self.config.threads.filter(|&threads| threads > 0);
+            let threads = self.settings.config.threads.filter(|&threads| threads > 0);
             let processes = solc::capacity(threads.unwrap_or_else(rayon::current_num_threads));
             ThreadPoolBuilder::new().num_threads(processes).build()
         });

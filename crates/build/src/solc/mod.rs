@@ -134,6 +134,6 @@ fn download(config: &Config, version: &Version, progress: OnProgress<'_>) -> Res
 }
 
 /// A version without its pre-release and build parts, as artifacts record it.
-fn release(version: &Version) -> Version {
+pub(crate) fn release(version: &Version) -> Version {
     Version::new(version.major, version.minor, version.patch)
 }

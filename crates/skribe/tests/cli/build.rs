@@ -250,3 +250,19 @@ fn an_installed_solc_is_found_and_its_failure_reported() {
         Run::of(command.env("FOUNDRY_OFFLINE", "true")).exits(1).says(&format!("{place} has crashed"));
     }
 }
+
+#[test]
+fn remappings_that_trade_places_recompile() {
+    let test = "import {Value} from 'a/Value.sol'; import {Value as Other} from 'b/Value.sol';
+        contract T { function test_one() public pure { require(Value.get() == 1); } }";
+    let project = Project::new()
+        .solidity("src/one/Value.sol", &value(1))
+        .solidity("src/two/Value.sol", &value(2))
+        .solidity("test/T.t.sol", test);
+    project.write("remappings.txt", "a/=src/one/\nb/=src/two/");
+    project.run("test").exits(0);
+    fs::remove_file(project.path("cache/skribe/index")).unwrap();
+    without_compiler(&project, "test").exits(0);
+    project.write("remappings.txt", "a/=src/two/\nb/=src/one/");
+    project.run("test").exits(1).prints("[FAIL");
+}

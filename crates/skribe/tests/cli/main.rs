@@ -3,6 +3,8 @@
 mod bad_input;
 mod build;
 mod building;
+#[cfg(unix)]
+mod edits;
 mod fork;
 mod fuzzing;
 mod gas_report;
