@@ -28,7 +28,7 @@ pub(crate) fn check_access(cheats: &Cheats, evm: &Evm, caller: Address) -> Resul
 pub(crate) fn grant_on_create(cheats: &mut Cheats, evm: &mut Evm, create: &CreateInputs) -> Result<()> {
     if is_trusted(cheats, evm, create.caller()) {
         let nonce = evm.ctx_mut().journaled_state.load_account(create.caller())?.info.nonce;
-        cheats.record.trusted.insert(create.created_address(nonce));
+        cheats.record.trusted.insert(skribe_evm::created_address(create, nonce));
     }
     Ok(())
 }

@@ -78,7 +78,7 @@ impl AccessLog {
     pub(crate) fn start_create(&mut self, ctx: &Context, create: &CreateInputs) {
         let nonce = ctx.journaled_state.state.get(&create.caller()).map_or(0, |creator| creator.info.nonce);
         // On a copy, since the inputs remember the first address that they are asked for.
-        let created = create.clone().created_address(nonce);
+        let created = skribe_evm::created_address(create, nonce);
         self.frames.push(vec![AccountAccess {
             initialized: true,
             value: create.value(),

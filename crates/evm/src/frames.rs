@@ -1,6 +1,6 @@
 //! The loop over call frames, with the hooks and the tracer at its boundaries.
 
-use crate::{Evm, EvmError, FrameSummary, Hooks, Root, stepping::Stepper};
+use crate::{code::{WithheldInitCode, WithheldRuntimeCode},Evm, EvmError, FrameSummary, Hooks, Root, stepping::Stepper};
 use revm::{
     handler::{EvmTr, FrameResult, ItemOrResult},
     interpreter::{
@@ -83,17 +83,25 @@ impl Evm {
         Ok(result)
     }
 
-    fn enter_frame(&mut self, init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
+    #[inline]
+fn enter_frame(&mut self, mut init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
+        let init_code = match &mut init.frame_input {
+            FrameInput::Create(create) => WithheldInitCode::take(create),
+            _ => None,
+        };
         if let ItemOrResult::Result(result) = self.revm.frame_init(init)? {
             return Ok(Some(result));
         }
-        if let Some(tracer) = &mut self.tracer {
-            tracer.start_code(&self.revm.frame_stack.get().interpreter);
+        if let Some(code) = init_code {
+            code.hand_to(self.revm.frame_stack.get());
+        }
+        if let Some(tracer) = &mut self.tracer { tracer.start_code(&self.revm.frame_stack.get().interpreter);
         }
         Ok(None)
     }
 
     /// Runs the innermost frame until it calls, creates or ends.
+#[inline]
     fn resume_frame(
         &mut self,
         hooks: &mut dyn Hooks,
@@ -113,7 +121,14 @@ impl Evm {
         {
             result.output = hooks.explain_empty_revert(ctx).unwrap_or_default();
         }
-        let next = frame.process_next_action::<_, EvmError>(ctx, action)?;
+        let runtime_code = match (&mut action, frame.data.created_address()) {
+            (InterpreterAction::Return(result), Some(address)) => WithheldRuntimeCode::take(ctx, result).zip(Some(address)),
+            _ => None,
+        };
+        let mut next = frame.process_next_action::<_, EvmError>(ctx, action)?;
+        if let (Some((code, address)), ItemOrResult::Result(result)) = (runtime_code, &mut next) {
+            code.install(ctx, address, result.interpreter_result_mut());
+        }
         frame.set_finished(next.is_result());
         Ok(next)
     }

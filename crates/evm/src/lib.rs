@@ -3,6 +3,7 @@
 //! This crate knows hooks, not cheatcodes. A call that reverts or halts is a [`Receipt`]; only a
 //! transaction that could not run is an [`EvmError`].
 
+mod code;
 mod frames;
 mod hooks;
 mod machine;
@@ -15,6 +16,7 @@ mod transaction;
 mod warmth;
 mod world;
 
+pub use code::created_address;
 pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
 pub use machine::{Env, Evm, Limits};
 pub use nested::Root;

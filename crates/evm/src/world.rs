@@ -1,8 +1,9 @@
 //! The committed state of one chain.
 
 use crate::remote::Remote;
+use crate::code::local_copy;
 use alloy_primitives::{
-    Address, B256, U256, keccak256,
+    Address, B256, KECCAK256_EMPTY, U256, keccak256,
     map::{AddressMap, HashMap, U256Map},
 };
 use revm::{
@@ -113,12 +114,24 @@ impl World {
     }
 
     pub fn info(&self, address: Address) -> Result<AccountInfo, WorldError> {
+        self.with_info(address, |info| {
+            // Absent code reads as empty, and spares a reference to revm's one empty code.
+            let code = info.code.as_ref().filter(|code| !code.is_empty());
+            AccountInfo { code: code.map(|code| local_copy(&info.code_hash, code)), ..*info }
+        })
+    }
+
+    /// Looks at an account without copying it.
+    #[inline]
+    pub fn with_info<T>(&self, address: Address, look: impl FnOnce(&AccountInfo) -> T) -> Result<T, WorldError> {
+        const EMPTY: AccountInfo =
+            AccountInfo { balance: U256::ZERO, nonce: 0, code_hash: KECCAK256_EMPTY, account_id: None, code: None };
         let stored = self.own.accounts.get(&address).or_else(|| self.shared.accounts.get(&address));
-        match (stored, &self.remote) {
-            (Some(account), _) => Ok(account.info.clone()),
-            (None, Some(remote)) => remote.info(address),
-            (None, None) => Ok(AccountInfo::default()),
-        }
+        Ok(match (stored, &self.remote) {
+            (Some(account), _) => look(&account.info),
+            (None, Some(remote)) => look(&remote.info(address)?),
+            (None, None) => look(&EMPTY),
+        })
     }
 
     pub fn slot(&self, address: Address, key: U256) -> Result<U256, WorldError> {

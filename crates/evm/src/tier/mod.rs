@@ -8,6 +8,7 @@ mod arena;
 mod arithmetic;
 mod block;
 mod graph;
+mod hashes;
 mod lower;
 mod op;
 mod run;
@@ -50,6 +51,7 @@ pub struct Tier {
     program_bytes: usize,
     ops: Vec<Op>,
     arena: Arena,
+    hashes: hashes::Hashes,
     /// The stack that revm's instructions see when a block delegates to them.
     operands: Stack,
 }
@@ -114,8 +116,8 @@ impl Program {
 
 impl Tier {
     pub fn with_warm_up(warm_up: u32) -> Self {
-        let (by_hash, programs, ops, arena) = Default::default();
-        Self { warm_up, by_hash, programs, program_bytes: 0, ops, arena, operands: Stack::new() }
+        let (by_hash, programs, ops, arena, hashes) = Default::default();
+        Self { warm_up, by_hash, programs, program_bytes: 0, ops, arena, hashes, operands: Stack::new() }
     }
 
     /// Runs the frame until it stops. Returns nothing, having done nothing, if it is not one for this tier.

@@ -185,7 +185,7 @@ pub(super) fn run(
                     unsafe { byte.write(get(op.b).byte(0)) };
                 }
                 Kind::Keccak => {
-                    set(services::keccak(stepper, interpreter, op.spent, get(op.a), get(op.b))?);
+                    set(services::keccak(&mut tier.hashes, stepper, interpreter, op.spent, get(op.a), get(op.b))?);
                     memory = Memory::of(interpreter);
                 }
                 Kind::Push => operands.data_mut().extend([get(op.b), get(op.a)]),

@@ -4,9 +4,9 @@
 //! due so far and then takes it back, so the meter reads exactly as it would in the interpreter. Running
 //! a few pure ops past the point of exhaustion cannot show, because the frame then halts all the same.
 
-use super::{arithmetic::small, op::Op};
+use super::{arithmetic::small, hashes::Hashes, op::Op};
 use crate::stepping::Stepper;
-use alloy_primitives::{U256, utils::keccak256_cached};
+use alloy_primitives::U256;
 use revm::interpreter::{InstructionResult, Interpreter, Stack, interpreter_types::Jumps};
 
 type Result<T> = std::result::Result<T, InstructionResult>;
@@ -47,9 +47,8 @@ pub(super) fn grow_memory(
     })
 }
 
-/// Most hashes are of the few mapping keys that a test keeps using, so recent ones are remembered.
 #[inline(never)]
-pub(super) fn keccak(
+pub(super) fn keccak(hashes: &mut Hashes,
     stepper: &Stepper<'_>,
     interpreter: &mut Interpreter,
     due: u16,
@@ -61,7 +60,7 @@ pub(super) fn keccak(
         pay(interpreter, stepper.ctx.cfg.gas_params.keccak256_cost(size))?;
         let address = if size == 0 { 0 } else { as_size(address)? };
         interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size)?;
-        Ok(keccak256_cached(&*interpreter.memory.slice_len(address, size)).into())
+        Ok(hashes.keccak(&interpreter.memory.slice_len(address, size)))
     })
 }
 

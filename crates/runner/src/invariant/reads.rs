@@ -64,5 +64,5 @@ impl Reads {
 }
 
 fn summary(world: &World, address: Address) -> Result<Summary, WorldError> {
-    world.info(address).map(|info| (info.balance, info.nonce, info.code_hash))
+    world.with_info(address, |info| (info.balance, info.nonce, info.code_hash))
 }
