@@ -2,7 +2,6 @@
 
 use crate::{Cx, Result, Table, arbitrary};
 use alloy_primitives::{Address, B256, U256};
-use revm::state::Bytecode;
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::{cool_slot, warm_slot};
 
@@ -15,7 +14,7 @@ pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: etchCall| {
         ensure_ordinary(cx, c.target)?;
         cx.account(c.target)?;
-        let code = Bytecode::new_raw_checked(c.newRuntimeBytecode);
+        let code = skribe_evm::account_code(c.newRuntimeBytecode);
         cx.evm
             .journal_mut()
             .set_code(c.target, code.map_err(|cause| error!("failed to create bytecode: {cause}"))?);

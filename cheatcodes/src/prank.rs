@@ -106,6 +106,8 @@ fn start(
 }
 
 impl Pranks {
+ pub(crate) fn is_empty(&self) -> bool { self.0.is_empty() }
+
     #[inline]
     fn in_force(&self, depth: usize) -> Option<Prank> {
         self.0.iter().rev().find(|(filed, _)| *filed <= depth).map(|(_, prank)| *prank)

@@ -60,6 +60,8 @@ fn take_logs(cx: &mut Cx<'_>) -> Vec<Log> {
 }
 
 impl Recorders {
+ pub(crate) fn is_empty(&self) -> bool { let Self { records_accesses, accesses, logs } = self; !records_accesses && accesses.is_empty() && logs.is_none() }
+
     #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {
         const STORAGE: OpcodeSet = OpcodeSet::of(&[SLOAD, SSTORE]);

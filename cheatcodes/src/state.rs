@@ -56,6 +56,20 @@ pub(crate) struct Random {
     stream: Option<Box<ChaCha20Rng>>,
 }
 
+impl Active {
+    /// Whether it holds nothing but a seed and the gas of the last call, as it does between most cases.
+    #[inline]
+    fn is_bare(&self) -> bool {
+        let Self { pranks, expectations, metering, recorders, random, occasional } = self;
+        pranks.is_empty()
+            && expectations.is_empty()
+            && metering.is_untouched()
+            && recorders.is_empty()
+            && random.stream.is_none()
+            && occasional.is_none()
+    }
+}
+
 impl Random {
     pub(crate) fn stream(&mut self) -> &mut ChaCha20Rng {
         self.stream.get_or_insert_with(|| Box::new(ChaCha20Rng::from_seed(self.seed.to_be_bytes())))
@@ -71,7 +85,12 @@ impl State {
     /// Becomes a copy of `other`, without touching a reference count that other threads use.
     #[inline]
     pub fn restore(&mut self, other: &Self) {
-        self.active = other.active.clone();
+        let (ours, theirs) = (&mut self.active, &other.active);
+        if ours.is_bare() && theirs.is_bare() {
+            (ours.metering.last_call, ours.random.seed) = (theirs.metering.last_call, theirs.random.seed);
+        } else {
+            *ours = theirs.clone();
+        }
         if !Arc::ptr_eq(&self.stored, &other.stored) {
             self.stored = other.stored.clone();
         }

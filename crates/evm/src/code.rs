@@ -10,7 +10,7 @@ use alloy_primitives::{
     map::{B256Map, HashMap},
 };
 use revm::{
-    context::Cfg,
+    bytecode::BytecodeDecodeError, context::Cfg,
     handler::EthFrame,
     interpreter::{CreateInputs, CreateScheme, FrameInput, InterpreterResult, interpreter::ExtBytecode},
     state::Bytecode,
@@ -66,6 +66,14 @@ fn analysed(bytes: &Bytes) -> (Bytecode, bool) {
             (code, false)
         }
     })
+}
+
+/// `bytes` as an account's code, which may be a delegation.
+pub fn account_code(bytes: Bytes) -> Result<Bytecode, BytecodeDecodeError> {
+    if bytes.len() < MIN_LENGTH || bytes.starts_with(&[0xef]) {
+        return Bytecode::new_raw_checked(bytes);
+    }
+    Ok(analysed(&bytes).0)
 }
 
 /// The address that a create gives its contract, if its caller has `nonce`.

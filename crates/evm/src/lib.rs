@@ -16,7 +16,7 @@ mod transaction;
 mod warmth;
 mod world;
 
-pub use code::created_address;
+pub use code::{account_code, created_address};
 pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
 pub use machine::{Env, Evm, Limits};
 pub use nested::Root;

@@ -70,7 +70,13 @@ pub(super) fn is_zero(word: U256) -> bool {
 
 #[inline(always)]
 pub(super) fn is_less(a: U256, b: U256) -> bool {
-    a.overflowing_sub(b).1
+    // In halves, which compiles to two subtractions with borrow and no branch.
+    let halves = |word: U256| {
+        let [a, b, c, d] = word.into_limbs();
+        (join(d, c), join(b, a))
+    };
+    let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
+    std::hint::select_unpredictable(a_high == b_high, a_low < b_low, a_high < b_high)
 }
 
 #[inline(always)]

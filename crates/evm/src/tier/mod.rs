@@ -37,6 +37,8 @@ const TRANSLATED: OpcodeSet = OpcodeSet::of(&[KECCAK256, ADDRESS, CALLER, RETURN
 
 /// Translating an instruction costs about as much as interpreting it this many times.
 const DEFAULT_WARM_UP: u32 = 12;
+/// Code gets a program once it has made this many jumps for each turn of the warm-up.
+const JUMPS_PER_WARM_UP: u32 = 64;
 /// A worker starts afresh when its translations take up this much.
 const MAX_BYTES: usize = 24 << 20;
 /// Marks an entry that holds the index of a block rather than a count.
@@ -46,7 +48,7 @@ const HAS_BLOCK: u32 = 1 << 31;
 pub struct Tier {
     /// How often the interpreter starts at a pc before a block is made for it.
     warm_up: u32,
-    by_hash: B256Map<usize>,
+    by_hash: B256Map<Acquaintance>,
     programs: Vec<Program>,
     program_bytes: usize,
     ops: Vec<Op>,
@@ -60,6 +62,13 @@ impl Default for Tier {
     fn default() -> Self {
         Self::with_warm_up(DEFAULT_WARM_UP)
     }
+}
+
+enum Acquaintance {
+    /// The jumps that the code has made so far. Much code, such as a fuzz case's own contracts, never
+    /// runs for long enough to be worth a [`Program`].
+    Slight(u32),
+    Program(usize),
 }
 
 /// What is known of one piece of code under one hard fork.
@@ -131,7 +140,14 @@ impl Tier {
             return None;
         }
         // Creation code mostly comes without a hash, and runs once.
-        let program = self.program(interpreter.bytecode.hash()?, &interpreter.bytecode, spec)?;
+        let hash = interpreter.bytecode.hash()?;
+        let program = match self.by_hash.get(&hash) {
+            Some(&Acquaintance::Program(index)) if self.programs[index].spec == spec => index,
+            _ => match self.get_acquainted(hash, stepper, interpreter) {
+                Ok(()) => self.add_program(hash, &interpreter.bytecode, spec)?,
+                Err(stop) => return Some(stop),
+            },
+        };
         loop {
             if let Err(stop) = self.advance(program, stepper, interpreter) {
                 return Some(stop);
@@ -155,25 +171,40 @@ impl Tier {
         self.programs[program].interpret(stepper, interpreter)
     }
 
-    #[inline]
-    fn program(&mut self, hash: B256, code: &Bytecode, spec: SpecId) -> Option<usize> {
-        match self.by_hash.get(&hash) {
-            Some(&index) if self.programs[index].spec == spec => Some(index),
-            _ => self.add_program(hash, code, spec),
+    /// Interprets the frame until it stops or its code has earned a program.
+    fn get_acquainted(
+        &mut self,
+        hash: B256,
+        stepper: &mut Stepper<'_>,
+        interpreter: &mut Interpreter,
+    ) -> Result<(), InstructionResult> {
+        if self.bytes() > MAX_BYTES {
+            *self = Self::with_warm_up(self.warm_up);
         }
+        if let Acquaintance::Slight(jumps) = self.by_hash.entry(hash).or_insert(Acquaintance::Slight(0)) {
+            while *jumps < self.warm_up * JUMPS_PER_WARM_UP {
+                *jumps += u32::from(matches!(interpreter.bytecode.opcode(), JUMP | JUMPI));
+                stepper.step(interpreter)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bytes(&self) -> usize {
+        self.program_bytes
+            + size_of_val(&self.ops[..])
+            + size_of_val(&self.arena.words[..])
+            + self.by_hash.len() * size_of::<(B256, Acquaintance)>()
     }
 
     #[cold]
     fn add_program(&mut self, hash: B256, code: &Bytecode, spec: SpecId) -> Option<usize> {
         let jump_targets = code.legacy_jump_table()?.clone();
-        if self.program_bytes + size_of_val(&self.ops[..]) + size_of_val(&self.arena.words[..]) > MAX_BYTES {
-            *self = Self::with_warm_up(self.warm_up);
-        }
         let length = code.bytes_slice().len();
         self.program_bytes += size_of::<Program>() + length * (size_of::<u32>() + 2);
         let (entries, leanings) = (vec![0; length], vec![0; length]);
         self.programs.push(Program { code: code.clone(), jump_targets, spec, entries, leanings });
-        self.by_hash.insert(hash, self.programs.len() - 1);
+        self.by_hash.insert(hash, Acquaintance::Program(self.programs.len() - 1));
         Some(self.programs.len() - 1)
     }
 

@@ -37,24 +37,29 @@ struct Registers {
 
 impl Registers {
     #[inline(always)]
-    fn at(self, place: Place) -> *mut u64 {
+    fn at(self, place: Place) -> *mut U256 {
         std::hint::select_unpredictable(place.0 < 0, self.stack, self.arena)
             .wrapping_offset(place.0 as isize)
             .cast()
     }
 
-    /// Reads limb by limb. Left alone the compiler would use wide loads, which stall on a word that
-    /// the previous op has just written in narrow stores.
     #[inline(always)]
     unsafe fn get(self, place: Place) -> U256 {
-        let limbs = self.at(place);
-        U256::from_limbs(std::array::from_fn(|index| unsafe { limbs.add(index).read_volatile() }))
+        by_limbs(unsafe { &*self.at(place) })
     }
 
     #[inline(always)]
     unsafe fn set(self, place: Place, word: U256) {
-        unsafe { self.at(place).cast::<U256>().write(word) }
+        unsafe { self.at(place).write(word) }
     }
+}
+
+/// Copies a word limb by limb. Left alone the compiler would use wide loads, which stall on a word
+/// that has just been written in narrow stores.
+#[inline(always)]
+fn by_limbs(word: &U256) -> U256 {
+    // SAFETY: each pointer comes from a reference.
+    U256::from_limbs(word.as_limbs().each_ref().map(|limb| unsafe { std::ptr::read_volatile(limb) }))
 }
 
 /// The running frame's memory.
@@ -85,7 +90,7 @@ impl Memory {
         let address = match small(base) {
             Some(base) if base < self.size && base + offset + size <= self.size => (base + offset) as usize,
             _ => {
-                let address = base.wrapping_add(U256::from(offset));
+                let address = small(base.wrapping_add(U256::from(offset)));
                 let address = services::grow_memory(stepper, interpreter, op.spent, address, size as usize)?;
                 *self = Self::of(interpreter);
                 address
@@ -106,7 +111,8 @@ pub(super) fn run(
 ) -> Result<Pause, InstructionResult> {
     let (ops, program, operands): (&[Op], &Program, &mut Stack) =
         (&tier.ops, &tier.programs[program], &mut tier.operands);
-    let stack = interpreter.stack.data_mut();
+    operands.data_mut().clear();
+let stack = interpreter.stack.data_mut();
     assert!(stack.capacity() >= STACK_LIMIT);
     // The base of stack places while the stack is empty.
     let empty = stack.as_mut_ptr().cast::<u8>().wrapping_offset((Place::STACK_BIAS * WORD) as isize);
@@ -167,7 +173,7 @@ pub(super) fn run(
                 Kind::Caller => set(interpreter.input.caller_address.into_word().into()),
                 Kind::CallValue => set(interpreter.input.call_value),
                 Kind::CallDataSize => set(U256::from(interpreter.input.input.len())),
-                Kind::CallDataLoad => set(services::calldata_word(interpreter, get(op.a))),
+                Kind::CallDataLoad => set(services::calldata_word(interpreter, small(get(op.a)))),
                 Kind::ReturnDataSize => set(U256::from(interpreter.return_data.0.len())),
                 Kind::Load => {
                     let limbs = memory.reach(get(op.a), op, 32, stepper, interpreter)?.cast::<u64>();
@@ -185,7 +191,8 @@ pub(super) fn run(
                     unsafe { byte.write(get(op.b).byte(0)) };
                 }
                 Kind::Keccak => {
-                    set(services::keccak(&mut tier.hashes, stepper, interpreter, op.spent, get(op.a), get(op.b))?);
+                    let range = services::pay_for_hash(stepper, interpreter, op.spent, small(get(op.a)), small(get(op.b)))?;
+                    set(by_limbs(tier.hashes.keccak(&interpreter.memory.slice_range(range))));
                     memory = Memory::of(interpreter);
                 }
                 Kind::Push => operands.data_mut().extend([get(op.b), get(op.a)]),
@@ -196,7 +203,11 @@ pub(super) fn run(
                     if op.arity > 0 {
                         operands.data_mut().push(get(op.a));
                     }
-                    set(services::delegate(stepper, interpreter, op, operands)?);
+                    services::delegate(stepper, interpreter, op, operands)?;
+                    if let Some(result) = operands.data().last() {
+                        set(by_limbs(result));
+                    }
+                    operands.data_mut().clear();
                     memory = Memory::of(interpreter);
                 }
                 Kind::ExitIfZero => exit_if!(is_zero(get(op.a))),

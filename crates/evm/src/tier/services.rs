@@ -4,10 +4,11 @@
 //! due so far and then takes it back, so the meter reads exactly as it would in the interpreter. Running
 //! a few pure ops past the point of exhaustion cannot show, because the frame then halts all the same.
 
-use super::{arithmetic::small, hashes::Hashes, op::Op};
+use super::op::Op;
 use crate::stepping::Stepper;
 use alloy_primitives::U256;
 use revm::interpreter::{InstructionResult, Interpreter, Stack, interpreter_types::Jumps};
+use std::ops::Range;
 
 type Result<T> = std::result::Result<T, InstructionResult>;
 
@@ -28,8 +29,8 @@ fn with_exact_gas<T>(
     Ok(result)
 }
 
-fn as_size(word: U256) -> Result<usize> {
-    small(word).and_then(|size| size.try_into().ok()).ok_or(InstructionResult::InvalidOperandOOG)
+/// Operands come as numbers, or as nothing if they do not fit in 64 bits.
+fn as_size(operand: Option<u64>) -> Result<usize> { operand.and_then(|size| size.try_into().ok()).ok_or(InstructionResult::InvalidOperandOOG)
 }
 
 /// Makes room for `size` bytes at `address`, which it returns as an index.
@@ -38,7 +39,7 @@ pub(super) fn grow_memory(
     stepper: &Stepper<'_>,
     interpreter: &mut Interpreter,
     due: u16,
-    address: U256,
+    address: Option<u64>,
     size: usize,
 ) -> Result<usize> {
     with_exact_gas(interpreter, due, |interpreter| {
@@ -47,25 +48,26 @@ pub(super) fn grow_memory(
     })
 }
 
-#[inline(never)]
-pub(super) fn keccak(hashes: &mut Hashes,
+/// Pays for hashing part of memory, and returns that part.
+#[inline]
+pub(super) fn pay_for_hash(
     stepper: &Stepper<'_>,
     interpreter: &mut Interpreter,
     due: u16,
-    address: U256,
-    size: U256,
-) -> Result<U256> {
+    address: Option<u64>,
+    size: Option<u64>,
+) -> Result<Range<usize>> {
     with_exact_gas(interpreter, due, |interpreter| {
         let size = as_size(size)?;
         pay(interpreter, stepper.ctx.cfg.gas_params.keccak256_cost(size))?;
         let address = if size == 0 { 0 } else { as_size(address)? };
         interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size)?;
-        Ok(hashes.keccak(&interpreter.memory.slice_len(address, size)))
+        Ok(address..address + size)
     })
 }
 
 #[inline]
-pub(super) fn calldata_word(interpreter: &Interpreter, offset: U256) -> U256 {
+pub(super) fn calldata_word(interpreter: &Interpreter, offset: Option<u64>) -> U256 {
     let calldata = interpreter.input.input.as_bytes_memory(&interpreter.memory);
     let rest = as_size(offset).ok().and_then(|offset| calldata.get(offset..)).unwrap_or_default();
     U256::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(|| {
@@ -75,19 +77,17 @@ pub(super) fn calldata_word(interpreter: &Interpreter, offset: U256) -> U256 {
     }))
 }
 
-/// Runs revm's instruction with `operands` as its whole stack, and leaves that empty.
-#[inline(never)]
+/// Runs revm's instruction with `operands` as its whole stack.
+#[inline(always)]
 pub(super) fn delegate(
     stepper: &mut Stepper<'_>,
     interpreter: &mut Interpreter,
     op: &Op,
     operands: &mut Stack,
-) -> Result<U256> {
+) -> Result<()> {
     std::mem::swap(&mut interpreter.stack, operands);
     interpreter.bytecode.absolute_jump(op.n as usize);
     let outcome = with_exact_gas(interpreter, op.spent, |interpreter| stepper.step(interpreter));
     std::mem::swap(&mut interpreter.stack, operands);
-    let result = operands.data().last().copied();
-    operands.data_mut().clear();
-    outcome.map(|()| result.unwrap_or_default())
+    outcome
 }
