@@ -73,7 +73,9 @@ struct Section {
 }
 
 impl Metering {
- pub(crate) fn is_untouched(&self) -> bool { self.watched() == OpcodeSet::NONE && self.spent_so_far == 0 }
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.watched() == OpcodeSet::NONE && self.spent_so_far == 0
+    }
 
     #[inline]
     pub(crate) fn is_paused(&self) -> bool {

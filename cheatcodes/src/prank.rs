@@ -106,7 +106,9 @@ fn start(
 }
 
 impl Pranks {
- pub(crate) fn is_empty(&self) -> bool { self.0.is_empty() }
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 
     #[inline]
     fn in_force(&self, depth: usize) -> Option<Prank> {

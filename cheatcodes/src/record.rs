@@ -60,7 +60,10 @@ fn take_logs(cx: &mut Cx<'_>) -> Vec<Log> {
 }
 
 impl Recorders {
- pub(crate) fn is_empty(&self) -> bool { let Self { records_accesses, accesses, logs } = self; !records_accesses && accesses.is_empty() && logs.is_none() }
+    pub(crate) fn is_empty(&self) -> bool {
+        let Self { records_accesses, accesses, logs } = self;
+        !records_accesses && accesses.is_empty() && logs.is_none()
+    }
 
     #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {

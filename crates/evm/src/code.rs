@@ -10,7 +10,8 @@ use alloy_primitives::{
     map::{B256Map, HashMap},
 };
 use revm::{
-    bytecode::BytecodeDecodeError, context::Cfg,
+    bytecode::BytecodeDecodeError,
+    context::Cfg,
     handler::EthFrame,
     interpreter::{CreateInputs, CreateScheme, FrameInput, InterpreterResult, interpreter::ExtBytecode},
     state::Bytecode,
@@ -129,7 +130,8 @@ impl WithheldRuntimeCode {
             && (MIN_LENGTH..=cfg.max_code_size()).contains(&code.len())
             && !code.starts_with(&[0xef])
             && !cfg.enable_amsterdam_eip8037;
-        let is_paid = is_plain && result.gas.record_regular_cost(cfg.gas_params.code_deposit_cost(code.len()));
+        let is_paid =
+            is_plain && result.gas.record_regular_cost(cfg.gas_params.code_deposit_cost(code.len()));
         is_paid.then(|| Self(std::mem::take(&mut result.output)))
     }
 

@@ -1,6 +1,10 @@
 //! The loop over call frames, with the hooks and the tracer at its boundaries.
 
-use crate::{code::{WithheldInitCode, WithheldRuntimeCode},Evm, EvmError, FrameSummary, Hooks, Root, stepping::Stepper};
+use crate::{
+    Evm, EvmError, FrameSummary, Hooks, Root,
+    code::{WithheldInitCode, WithheldRuntimeCode},
+    stepping::Stepper,
+};
 use revm::{
     handler::{EvmTr, FrameResult, ItemOrResult},
     interpreter::{
@@ -84,7 +88,7 @@ impl Evm {
     }
 
     #[inline]
-fn enter_frame(&mut self, mut init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
+    fn enter_frame(&mut self, mut init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
         let init_code = match &mut init.frame_input {
             FrameInput::Create(create) => WithheldInitCode::take(create),
             _ => None,
@@ -95,13 +99,14 @@ fn enter_frame(&mut self, mut init: FrameInit) -> Result<Option<FrameResult>, Ev
         if let Some(code) = init_code {
             code.hand_to(self.revm.frame_stack.get());
         }
-        if let Some(tracer) = &mut self.tracer { tracer.start_code(&self.revm.frame_stack.get().interpreter);
+        if let Some(tracer) = &mut self.tracer {
+            tracer.start_code(&self.revm.frame_stack.get().interpreter);
         }
         Ok(None)
     }
 
     /// Runs the innermost frame until it calls, creates or ends.
-#[inline]
+    #[inline]
     fn resume_frame(
         &mut self,
         hooks: &mut dyn Hooks,
@@ -122,7 +127,9 @@ fn enter_frame(&mut self, mut init: FrameInit) -> Result<Option<FrameResult>, Ev
             result.output = hooks.explain_empty_revert(ctx).unwrap_or_default();
         }
         let runtime_code = match (&mut action, frame.data.created_address()) {
-            (InterpreterAction::Return(result), Some(address)) => WithheldRuntimeCode::take(ctx, result).zip(Some(address)),
+            (InterpreterAction::Return(result), Some(address)) => {
+                WithheldRuntimeCode::take(ctx, result).zip(Some(address))
+            }
             _ => None,
         };
         let mut next = frame.process_next_action::<_, EvmError>(ctx, action)?;

@@ -1,7 +1,7 @@
 //! The committed state of one chain.
 
-use crate::remote::Remote;
 use crate::code::local_copy;
+use crate::remote::Remote;
 use alloy_primitives::{
     Address, B256, KECCAK256_EMPTY, U256, keccak256,
     map::{AddressMap, HashMap, U256Map},
@@ -123,9 +123,18 @@ impl World {
 
     /// Looks at an account without copying it.
     #[inline]
-    pub fn with_info<T>(&self, address: Address, look: impl FnOnce(&AccountInfo) -> T) -> Result<T, WorldError> {
-        const EMPTY: AccountInfo =
-            AccountInfo { balance: U256::ZERO, nonce: 0, code_hash: KECCAK256_EMPTY, account_id: None, code: None };
+    pub fn with_info<T>(
+        &self,
+        address: Address,
+        look: impl FnOnce(&AccountInfo) -> T,
+    ) -> Result<T, WorldError> {
+        const EMPTY: AccountInfo = AccountInfo {
+            balance: U256::ZERO,
+            nonce: 0,
+            code_hash: KECCAK256_EMPTY,
+            account_id: None,
+            code: None,
+        };
         let stored = self.own.accounts.get(&address).or_else(|| self.shared.accounts.get(&address));
         Ok(match (stored, &self.remote) {
             (Some(account), _) => look(&account.info),

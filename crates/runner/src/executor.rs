@@ -12,6 +12,7 @@ pub(crate) const VERBOSITY_OF_LOGS: u8 = 2;
 
 thread_local! {
     /// A worker that waits inside one test may run another, so it can need several.
+    #[expect(clippy::vec_box, reason = "a machine is large, and moves in and out for every batch")]
     static IDLE_MACHINES: RefCell<Vec<Box<Evm>>> = const { RefCell::new(Vec::new()) };
 }
 

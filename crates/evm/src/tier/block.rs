@@ -8,6 +8,7 @@ use super::{
     arena::{Arena, TEMPORARIES},
     graph::{Graph, Node, Value, ZERO},
     op::Kind,
+    program::operand,
 };
 use alloy_primitives::U256;
 use revm::{
@@ -155,10 +156,12 @@ impl<'a> Block<'a> {
                 return self.jump_target(target).ok_or(Destination::Jump(target));
             }
             op::JUMPI => return self.branch(pc),
+            op::PUSH32 if self.program.immutables.contains(&pc) => {
+                let value = self.graph.pure(Kind::Immutable, Value::Small(pc as u32 + 1), ZERO);
+                self.push(value);
+            }
             op::PUSH0..=op::PUSH32 => {
-                let end = pc + 1 + usize::from(opcode - op::PUSH0);
-                self.push_constant(U256::from_be_slice(&self.program.bytes()[pc + 1..end]));
-                return Ok(end);
+                self.push_constant(U256::from_be_slice(&self.program.bytes()[operand(opcode, pc)]))
             }
             op::DUP1..=op::DUP16 => {
                 let value = self.peek((opcode - op::DUP1).into());
@@ -178,7 +181,7 @@ impl<'a> Block<'a> {
                 self.push(result);
             }
         }
-        Ok(pc + 1)
+        Ok(operand(opcode, pc).end)
     }
 
     fn is_translated(&mut self, opcode: u8) -> bool {

@@ -11,16 +11,21 @@ mod graph;
 mod hashes;
 mod lower;
 mod op;
+mod program;
 mod run;
 mod services;
 
 use crate::{OpcodeSet, stepping::Stepper};
-use alloy_primitives::{B256, map::B256Map};
+use alloy_primitives::{
+    B256,
+    map::{B256Map, HashMap},
+};
 use arena::Arena;
 use block::{Block, Prices};
 use op::Op;
+use program::Program;
 use revm::{
-    bytecode::{Bytecode, JumpTable, opcode::*},
+    bytecode::{Bytecode, opcode::*},
     interpreter::{InstructionResult, Interpreter, Stack, interpreter_types::Jumps},
     primitives::hardfork::SpecId,
 };
@@ -41,14 +46,13 @@ const DEFAULT_WARM_UP: u32 = 12;
 const JUMPS_PER_WARM_UP: u32 = 64;
 /// A worker starts afresh when its translations take up this much.
 const MAX_BYTES: usize = 24 << 20;
-/// Marks an entry that holds the index of a block rather than a count.
-const HAS_BLOCK: u32 = 1 << 31;
 
 /// One worker's translations.
 pub struct Tier {
     /// How often the interpreter starts at a pc before a block is made for it.
     warm_up: u32,
-    by_hash: B256Map<Acquaintance>,
+    by_hash: B256Map<usize>,
+    by_length: HashMap<usize, Relatives>,
     programs: Vec<Program>,
     program_bytes: usize,
     ops: Vec<Op>,
@@ -58,78 +62,37 @@ pub struct Tier {
     operands: Stack,
 }
 
+/// Codes of one length, which are likely to be deployments of one contract.
+#[derive(Default)]
+struct Relatives {
+    latest_program: Option<usize>,
+    /// The jumps that those without a program have made. Much code never runs long enough to be worth one.
+    jumps: u32,
+}
+
 impl Default for Tier {
     fn default() -> Self {
         Self::with_warm_up(DEFAULT_WARM_UP)
     }
 }
 
-enum Acquaintance {
-    /// The jumps that the code has made so far. Much code, such as a fuzz case's own contracts, never
-    /// runs for long enough to be worth a [`Program`].
-    Slight(u32),
-    Program(usize),
-}
-
-/// What is known of one piece of code under one hard fork.
-struct Program {
-    code: Bytecode,
-    jump_targets: JumpTable,
-    spec: SpecId,
-    /// For each pc, its block or else how often the interpreter has started there.
-    entries: Vec<u32>,
-    /// For each `JUMPI`, how much more often it has jumped than not.
-    leanings: Vec<i8>,
-}
-
-impl Program {
-    /// The code with the padding that ends it in `STOP`.
-    fn bytes(&self) -> &[u8] {
-        self.code.bytes_slice()
-    }
-
-    #[inline]
-    fn is_jump_target(&self, pc: usize) -> bool {
-        self.jump_targets.is_valid(pc)
-    }
-
-    #[inline]
-    fn block_at(&self, pc: usize) -> Option<usize> {
-        self.entries[pc].checked_sub(HAS_BLOCK).map(|index| index as usize)
-    }
-
-    fn mostly_jumps(&self, pc: usize) -> bool {
-        self.leanings[pc] > 0
-    }
-
-    /// Interprets up to and including the next jump.
-    fn interpret(
-        &mut self,
-        stepper: &mut Stepper<'_>,
-        interpreter: &mut Interpreter,
-    ) -> Result<(), InstructionResult> {
-        loop {
-            match interpreter.bytecode.opcode() {
-                JUMP => return stepper.step(interpreter),
-                JUMPI => break,
-                _ => stepper.step(interpreter)?,
-            }
-        }
-        let pc = interpreter.bytecode.pc();
-        stepper.step(interpreter)?;
-        let jumped = interpreter.bytecode.pc() != pc + 1;
-        self.leanings[pc] = (self.leanings[pc] + if jumped { 1 } else { -1 }).clamp(-4, 4);
-        Ok(())
-    }
-}
-
 impl Tier {
     pub fn with_warm_up(warm_up: u32) -> Self {
-        let (by_hash, programs, ops, arena, hashes) = Default::default();
-        Self { warm_up, by_hash, programs, program_bytes: 0, ops, arena, hashes, operands: Stack::new() }
+        let (by_hash, by_length, programs, ops, arena, hashes) = Default::default();
+        Self {
+            warm_up,
+            by_hash,
+            by_length,
+            programs,
+            program_bytes: 0,
+            ops,
+            arena,
+            hashes,
+            operands: Stack::new(),
+        }
     }
 
-    /// Runs the frame until it stops. Returns nothing, having done nothing, if it is not one for this tier.
+    /// Runs the frame until it stops. Returns nothing if it leaves the frame to the interpreter.
     pub(crate) fn run(
         &mut self,
         stepper: &mut Stepper<'_>,
@@ -139,12 +102,11 @@ impl Tier {
         if stepper.watched.overlaps(&TRANSLATED) || !spec.is_enabled_in(SpecId::PETERSBURG) {
             return None;
         }
-        // Creation code mostly comes without a hash, and runs once.
         let hash = interpreter.bytecode.hash()?;
         let program = match self.by_hash.get(&hash) {
-            Some(&Acquaintance::Program(index)) if self.programs[index].spec == spec => index,
+            Some(&index) if self.programs[index].spec == spec => index,
             _ => match self.get_acquainted(hash, stepper, interpreter) {
-                Ok(()) => self.add_program(hash, &interpreter.bytecode, spec)?,
+                Ok(index) => index?,
                 Err(stop) => return Some(stop),
             },
         };
@@ -162,8 +124,9 @@ impl Tier {
         interpreter: &mut Interpreter,
     ) -> Result<(), InstructionResult> {
         let pc = interpreter.bytecode.pc();
-        if let Some(block) =
-            self.programs[program].block_at(pc).or_else(|| self.translate_if_hot(program, pc, stepper))
+        let block =
+            self.programs[program].block_at(pc).or_else(|| self.translate_if_hot(program, pc, stepper));
+        if let Some(block) = block
             && run::run(self, program, block, stepper, interpreter)? == Pause::Untranslated
         {
             return Ok(());
@@ -171,53 +134,61 @@ impl Tier {
         self.programs[program].interpret(stepper, interpreter)
     }
 
-    /// Interprets the frame until it stops or its code has earned a program.
+    /// Finds a program for code that has none: a relative's, or a new one once the code has earned it.
+    #[inline(never)]
     fn get_acquainted(
         &mut self,
         hash: B256,
         stepper: &mut Stepper<'_>,
         interpreter: &mut Interpreter,
-    ) -> Result<(), InstructionResult> {
+    ) -> Result<Option<usize>, InstructionResult> {
         if self.bytes() > MAX_BYTES {
             *self = Self::with_warm_up(self.warm_up);
         }
-        if let Acquaintance::Slight(jumps) = self.by_hash.entry(hash).or_insert(Acquaintance::Slight(0)) {
-            while *jumps < self.warm_up * JUMPS_PER_WARM_UP {
-                *jumps += u32::from(matches!(interpreter.bytecode.opcode(), JUMP | JUMPI));
-                stepper.step(interpreter)?;
+        let (code, spec) = (Bytecode::clone(&interpreter.bytecode), interpreter.runtime_flag.spec_id);
+        let relatives = self.by_length.entry(code.len()).or_default();
+        let mut immutables = Default::default();
+        if let Some(index) = relatives.latest_program
+            && let relative = &self.programs[index]
+            && let Some(differing) = relative.differing_words(&code).filter(|_| relative.spec == spec)
+        {
+            if differing.iter().all(|pc| relative.immutables.contains(pc)) {
+                self.by_hash.insert(hash, index);
+                return Ok(Some(index));
             }
+            immutables = relative.immutables.iter().copied().chain(differing).collect();
         }
-        Ok(())
+
+        while relatives.jumps < self.warm_up * JUMPS_PER_WARM_UP {
+            relatives.jumps += u32::from(matches!(interpreter.bytecode.opcode(), JUMP | JUMPI));
+            stepper.step(interpreter)?;
+        }
+        let Some(program) = Program::new(&code, spec, immutables) else { return Ok(None) };
+        *relatives = Relatives { latest_program: Some(self.programs.len()), jumps: 0 };
+        self.by_hash.insert(hash, self.programs.len());
+        self.program_bytes += program.size();
+        self.programs.push(program);
+        Ok(relatives.latest_program)
     }
 
     fn bytes(&self) -> usize {
         self.program_bytes
             + size_of_val(&self.ops[..])
             + size_of_val(&self.arena.words[..])
-            + self.by_hash.len() * size_of::<(B256, Acquaintance)>()
+            // Each case may bring a new hash, and a table has spare room.
+            + self.by_hash.len() * 8 * size_of::<(B256, usize)>()
     }
 
-    #[cold]
-    fn add_program(&mut self, hash: B256, code: &Bytecode, spec: SpecId) -> Option<usize> {
-        let jump_targets = code.legacy_jump_table()?.clone();
-        let length = code.bytes_slice().len();
-        self.program_bytes += size_of::<Program>() + length * (size_of::<u32>() + 2);
-        let (entries, leanings) = (vec![0; length], vec![0; length]);
-        self.programs.push(Program { code: code.clone(), jump_targets, spec, entries, leanings });
-        self.by_hash.insert(hash, Acquaintance::Program(self.programs.len() - 1));
-        Some(self.programs.len() - 1)
-    }
-
+    #[inline(never)]
     fn translate_if_hot(&mut self, program: usize, pc: usize, stepper: &Stepper<'_>) -> Option<usize> {
         let program = &mut self.programs[program];
-        if program.entries[pc] < self.warm_up {
-            program.entries[pc] += 1;
+        if program.count_start(pc) < self.warm_up {
             return None;
         }
         let prices = Prices { fixed: stepper.instructions.gas_table(), dynamic: &stepper.ctx.cfg.gas_params };
         let start = self.ops.len();
         lower::lower(Block::follow(program, pc, prices, &mut self.arena), &mut self.ops);
-        program.entries[pc] = HAS_BLOCK + start as u32;
+        program.set_block(pc, start);
         Some(start)
     }
 }

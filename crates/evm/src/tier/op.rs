@@ -69,6 +69,8 @@ pub(super) enum Kind {
     CallDataSize,
     CallDataLoad,
     ReturnDataSize,
+    /// The 32 bytes of the running code that start at `a`.
+    Immutable,
     // Memory at `a + n`.
     Load,
     Store,
@@ -93,7 +95,7 @@ pub(super) enum Kind {
     /// Heads a block that needs a stack of between `a` and `b` bytes.
     Enter,
     // These end a block, whose stack has grown by `to` bytes.
-    /// Continues at pc `n`.
+    /// Continues at pc `n`, whose block `b` comes to hold the index of.
     Goto,
     /// Jumps to the pc in `a`.
     Jump,

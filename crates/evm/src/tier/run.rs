@@ -5,19 +5,19 @@
 //! - a block's stack places lie within the bounds in its `Enter`, which are checked before it runs,
 //!   the stack's capacity is its limit, and an exit has written every slot below the new top;
 //! - arena places were in the arena when the block was made, and it only grows;
-//! - neither the ops nor the arena change while this loop runs, and the pointer to memory is taken
+//! - neither the ops nor the arena move while this loop runs, and the pointer to memory is taken
 //!   anew after anything that could move it.
 #![allow(unsafe_code)]
 
 use super::{
-    Program, Tier,
+    Tier,
     arithmetic::{evaluate, is_less, is_signed_less, is_zero, multiply_modulo, small},
     op::{Kind, Op, Place, WORD},
     services,
 };
 use crate::stepping::Stepper;
 use alloy_primitives::U256;
-use revm::interpreter::{InstructionResult, Interpreter, STACK_LIMIT, Stack, interpreter_types::Jumps};
+use revm::interpreter::{InstructionResult, Interpreter, STACK_LIMIT, interpreter_types::Jumps};
 
 /// Why the loop returned to the interpreter, whose pc and stack are then up to date.
 #[derive(PartialEq, Eq)]
@@ -109,10 +109,9 @@ pub(super) fn run(
     stepper: &mut Stepper<'_>,
     interpreter: &mut Interpreter,
 ) -> Result<Pause, InstructionResult> {
-    let (ops, program, operands): (&[Op], &Program, &mut Stack) =
-        (&tier.ops, &tier.programs[program], &mut tier.operands);
+    let (ops, program, operands) = (tier.ops.as_mut_ptr(), &tier.programs[program], &mut tier.operands);
     operands.data_mut().clear();
-let stack = interpreter.stack.data_mut();
+    let stack = interpreter.stack.data_mut();
     assert!(stack.capacity() >= STACK_LIMIT);
     // The base of stack places while the stack is empty.
     let empty = stack.as_mut_ptr().cast::<u8>().wrapping_offset((Place::STACK_BIAS * WORD) as isize);
@@ -122,7 +121,7 @@ let stack = interpreter.stack.data_mut();
     };
     let mut memory = Memory::of(interpreter);
     let mut pc = interpreter.bytecode.pc();
-    let mut next: *const Op = ops[first..].as_ptr();
+    let mut next = ops.wrapping_add(first);
 
     // SAFETY: see the top of this file.
     let pause = 'blocks: loop {
@@ -175,6 +174,7 @@ let stack = interpreter.stack.data_mut();
                 Kind::CallDataSize => set(U256::from(interpreter.input.input.len())),
                 Kind::CallDataLoad => set(services::calldata_word(interpreter, small(get(op.a)))),
                 Kind::ReturnDataSize => set(U256::from(interpreter.return_data.0.len())),
+                Kind::Immutable => set(services::code_word(interpreter, small(get(op.a)))),
                 Kind::Load => {
                     let limbs = memory.reach(get(op.a), op, 32, stepper, interpreter)?.cast::<u64>();
                     let limb = |index: usize| u64::from_be(unsafe { limbs.add(3 - index).read_unaligned() });
@@ -191,7 +191,13 @@ let stack = interpreter.stack.data_mut();
                     unsafe { byte.write(get(op.b).byte(0)) };
                 }
                 Kind::Keccak => {
-                    let range = services::pay_for_hash(stepper, interpreter, op.spent, small(get(op.a)), small(get(op.b)))?;
+                    let range = services::pay_for_hash(
+                        stepper,
+                        interpreter,
+                        op.spent,
+                        small(get(op.a)),
+                        small(get(op.b)),
+                    )?;
                     set(by_limbs(tier.hashes.keccak(&interpreter.memory.slice_range(range))));
                     memory = Memory::of(interpreter);
                 }
@@ -223,12 +229,17 @@ let stack = interpreter.stack.data_mut();
                     set(get(op.a));
                     unsafe { registers.set(Place(op.n), get(op.b)) };
                 }
-                Kind::Goto | Kind::Jump | Kind::Leave | Kind::Enter => break op,
+                Kind::Goto | Kind::Jump | Kind::Leave | Kind::Enter => break *op,
             }
         };
 
         services::pay(interpreter, last.spent)?;
         pc = last.n as usize;
+        if last.kind == Kind::Goto && last.b.0 != 0 {
+            registers.stack = registers.stack.wrapping_offset(last.to.0 as isize);
+            next = unsafe { ops.add(last.b.0 as usize) };
+            continue;
+        }
         if last.kind == Kind::Jump {
             let target =
                 small(unsafe { registers.get(last.a) }).and_then(|target| usize::try_from(target).ok());
@@ -239,7 +250,10 @@ let stack = interpreter.stack.data_mut();
         registers.stack = registers.stack.wrapping_offset(last.to.0 as isize);
         next = match program.block_at(pc) {
             _ if last.kind == Kind::Leave => break 'blocks Pause::MustStep,
-            Some(block) => unsafe { ops.as_ptr().add(block) },
+            Some(block) => unsafe {
+                (*next).b = Place(block as i32);
+                ops.add(block)
+            },
             None => break 'blocks Pause::Untranslated,
         };
     };

@@ -30,7 +30,8 @@ fn with_exact_gas<T>(
 }
 
 /// Operands come as numbers, or as nothing if they do not fit in 64 bits.
-fn as_size(operand: Option<u64>) -> Result<usize> { operand.and_then(|size| size.try_into().ok()).ok_or(InstructionResult::InvalidOperandOOG)
+fn as_size(operand: Option<u64>) -> Result<usize> {
+    operand.and_then(|size| size.try_into().ok()).ok_or(InstructionResult::InvalidOperandOOG)
 }
 
 /// Makes room for `size` bytes at `address`, which it returns as an index.
@@ -68,8 +69,18 @@ pub(super) fn pay_for_hash(
 
 #[inline]
 pub(super) fn calldata_word(interpreter: &Interpreter, offset: Option<u64>) -> U256 {
-    let calldata = interpreter.input.input.as_bytes_memory(&interpreter.memory);
-    let rest = as_size(offset).ok().and_then(|offset| calldata.get(offset..)).unwrap_or_default();
+    word_at(&interpreter.input.input.as_bytes_memory(&interpreter.memory), offset)
+}
+
+#[inline]
+pub(super) fn code_word(interpreter: &Interpreter, offset: Option<u64>) -> U256 {
+    word_at(interpreter.bytecode.bytes_slice(), offset)
+}
+
+/// Bytes past the end read as zero.
+#[inline(always)]
+fn word_at(bytes: &[u8], offset: Option<u64>) -> U256 {
+    let rest = as_size(offset).ok().and_then(|offset| bytes.get(offset..)).unwrap_or_default();
     U256::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(|| {
         let mut padded = [0; 32];
         padded[..rest.len()].copy_from_slice(rest);

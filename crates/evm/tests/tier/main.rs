@@ -79,9 +79,14 @@ impl Subject {
         let mut evm = Evm::default();
         evm.tier = Tier::with_warm_up(warm_up);
         evm.set_spec(spec);
+        let mut subject = Self { evm };
+        subject.deploy(code);
+        subject
+    }
+
+    fn deploy(&mut self, code: &[u8]) {
         let code = Bytecode::new_legacy(Bytes::copy_from_slice(code));
-        evm.world_mut().edit(CONTRACT, |account| _ = account.set_code(code)).unwrap();
-        Self { evm }
+        self.evm.world_mut().edit(CONTRACT, |account| _ = account.set_code(code)).unwrap();
     }
 
     fn run(&mut self, translates: bool, calldata: &Bytes, gas: u64) -> Option<(Receipt, Observer, EvmState)> {
@@ -155,8 +160,22 @@ proptest! {
         }
     }
 
+    /// A changed byte is an immutable if it is in the operand of a `PUSH32`, and other code if it is not.
     #[test]
-    fn programs_agree_at_the_top_of_the_stack(code in program(1005..1021_usize), input in calldata()) {
+    fn near_copies_of_a_program_agree(
+        mut code in program(0..20_usize),
+        changes in vec((any::<prop::sample::Index>(), any::<u8>()), 8),
+        input in calldata(),
+    ) {
+        let mut subject = Subject::new(&code, SpecId::OSAKA, 0);
+        for (position, byte) in changes {
+            subject.agrees(&input, AMPLE_GAS);
+            *position.get_mut(&mut code) = byte;
+            subject.deploy(&code);
+        }
+    }
+
+    #[test] fn programs_agree_at_the_top_of_the_stack(code in program(1005..1021_usize), input in calldata()) {
         Subject::new(&code, SpecId::OSAKA, 0).agrees(&input, AMPLE_GAS);
     }
 
