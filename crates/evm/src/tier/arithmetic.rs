@@ -46,16 +46,6 @@ pub(super) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
     }
 }
 
-pub(super) fn multiply_modulo(a: U256, b: U256, modulus: U256) -> U256 {
-    if modulus != U256::MAX {
-        return a.mul_mod(b, modulus);
-    }
-    // Every full-precision `mulDiv` starts with this one, and 2^256 is 1 under it.
-    let [l0, l1, l2, l3, h0, h1, h2, h3] = a.widening_mul::<256, 4, 512, 8>(b).into_limbs();
-    let (sum, carry) = U256::from_limbs([l0, l1, l2, l3]).overflowing_add(U256::from_limbs([h0, h1, h2, h3]));
-    Some(sum + U256::from(carry)).filter(|sum| *sum != modulus).unwrap_or_default()
-}
-
 #[inline(always)]
 pub(super) fn small(word: U256) -> Option<u64> {
     let [low, a, b, c] = word.into_limbs();

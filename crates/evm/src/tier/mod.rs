@@ -10,6 +10,7 @@ mod block;
 mod graph;
 mod hashes;
 mod lower;
+mod modular;
 mod op;
 mod program;
 mod run;
@@ -58,6 +59,7 @@ pub struct Tier {
     ops: Vec<Op>,
     arena: Arena,
     hashes: hashes::Hashes,
+    modular: modular::Modular,
     /// The stack that revm's instructions see when a block delegates to them.
     operands: Stack,
 }
@@ -78,7 +80,7 @@ impl Default for Tier {
 
 impl Tier {
     pub fn with_warm_up(warm_up: u32) -> Self {
-        let (by_hash, by_length, programs, ops, arena, hashes) = Default::default();
+        let (by_hash, by_length, programs, ops, arena, hashes, modular) = Default::default();
         Self {
             warm_up,
             by_hash,
@@ -88,6 +90,7 @@ impl Tier {
             ops,
             arena,
             hashes,
+            modular,
             operands: Stack::new(),
         }
     }

@@ -11,7 +11,7 @@
 
 use super::{
     Tier,
-    arithmetic::{evaluate, is_less, is_signed_less, is_zero, multiply_modulo, small},
+    arithmetic::{evaluate, is_less, is_signed_less, is_zero, small},
     op::{Kind, Op, Place, WORD},
     services,
 };
@@ -167,7 +167,7 @@ pub(super) fn run(
                 Kind::Shr => binary!(Shr),
                 Kind::Sar => binary!(Sar),
                 Kind::AddMod => set(get(op.a).add_mod(get(op.b), get(Place(op.n)))),
-                Kind::MulMod => set(multiply_modulo(get(op.a), get(op.b), get(Place(op.n)))),
+                Kind::MulMod => set(tier.modular.multiply(get(op.a), get(op.b), get(Place(op.n)))),
                 Kind::Address => set(interpreter.input.target_address.into_word().into()),
                 Kind::Caller => set(interpreter.input.caller_address.into_word().into()),
                 Kind::CallValue => set(interpreter.input.call_value),
