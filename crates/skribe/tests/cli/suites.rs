@@ -30,6 +30,11 @@ fn limits() {
     check("limits");
 }
 
+#[test]
+fn engine() {
+    check("engine");
+}
+
 /// A copy of `testdata/<name>` and of the test base, laid out as in the repository.
 pub(crate) fn copy_of(name: &str) -> Project {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
