@@ -70,6 +70,16 @@ pub fn compile(config: &Config, scope: Scope<'_>, progress: OnProgress<'_>) -> R
     Build::link(artifacts, source_tables, SourceFacts::new(graph, settings.paths))
 }
 
+/// The sources of `src`, `test` and `script`, and all that they import.
+pub fn source_files(config: &Config) -> Result<Vec<PathBuf>, BuildError> {
+    let settings = BuildSettings::new(config)?;
+    let paths = &settings.paths;
+    let inputs = settings.source_files([&paths.sources, &paths.tests, &paths.scripts].into_iter());
+    let index = Index::load(&settings.own_folder().join("index"), settings.digest()).unwrap_or_default();
+    let graph = SourceGraph::scan(paths, &inputs, &index.outlines);
+    Ok(graph.files().iter().map(|file| file.path.clone()).collect())
+}
+
 /// Keeps other runs from building this project until the file is dropped.
 fn lock(folder: &Path, progress: OnProgress<'_>) -> Result<File, BuildError> {
     let path = folder.join("lock");

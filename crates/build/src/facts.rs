@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
+    path::{Path, PathBuf},
     sync::{Mutex, OnceLock, PoisonError},
     thread,
 };
@@ -63,6 +64,11 @@ impl SourceFacts {
             .filter_map(|file| Some(&self.graph[file].outline.declarations.as_ref()?.literals))
             .collect();
         Literals::union(&parts)
+    }
+
+    /// Whether `source` is one of the absolute `files`, or imports one, directly or not.
+    pub fn imports_any(&self, source: &Path, files: &[PathBuf]) -> bool {
+        self.graph.closure(self.graph.find(source)).iter().any(|&file| files.contains(&self.graph[file].path))
     }
 
     /// The field names of every struct, by `Contract.Name`, or by `Name` outside a contract.

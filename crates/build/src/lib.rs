@@ -31,7 +31,7 @@ mod writer;
 
 pub use artifact::ContractId;
 pub use build::{Build, Library, Likeness};
-pub use compile::{Scope, compile};
+pub use compile::{Scope, compile, source_files};
 pub use contract::{Contract, DebugInfo};
 pub use error::BuildError;
 pub use facts::{Literals, SourceFacts};

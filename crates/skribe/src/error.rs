@@ -17,6 +17,10 @@ pub(crate) enum Error {
     Path { path: PathBuf, cause: io::Error },
     #[error("cannot print the results: {0}")]
     Output(io::Error),
+    #[error("cannot watch the project: {0}")]
+    Watch(#[from] notify::Error),
+    #[error("cannot start a run: {0}")]
+    Rerun(io::Error),
     #[error("no test is named `{0}`")]
     NoSuchTest(String),
     #[error(

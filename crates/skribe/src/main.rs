@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod error;
 mod flags;
+mod watch;
 
 use std::{env, process::ExitCode};
 
@@ -28,12 +29,18 @@ fn main() -> ExitCode {
 fn run() -> Result<ExitCode, Error> {
     let mut cli = Cli::parse();
     let console = Console::new(&cli.global);
+    let watches = cli.command.project().watching.watch.is_some() && !cli.global.watched;
+    let launch = watches.then(watch::Launch::capture).transpose().map_err(Error::Rerun)?;
     if let Some(path) = cli.directory {
         env::set_current_dir(&path).map_err(|cause| Error::Path { path, cause })?;
     }
     skribe_config::load_dotenv().iter().for_each(|warning| console.warn(warning));
     // Some flags have a variable, which `.env` may just have set.
     cli = Cli::parse();
+    if let Some(launch) = launch {
+        let Err(error) = watch::watch(&launch, cli.command.project(), &cli.global, &console);
+        return Err(error);
+    }
 
     let code = match &cli.command {
         Command::Test(command) => command.run(&cli.global, &console),

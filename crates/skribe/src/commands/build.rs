@@ -32,7 +32,7 @@ pub(crate) struct BuildCommand {
     ignore_eip_3860: bool,
 
     #[command(flatten)]
-    project: ProjectFlags,
+    pub(crate) project: ProjectFlags,
 }
 
 impl BuildCommand {

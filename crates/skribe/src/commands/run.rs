@@ -21,7 +21,7 @@ pub(crate) struct RunCommand {
     max_examples: Option<u32>,
 
     #[command(flatten)]
-    project: ProjectFlags,
+    pub(crate) project: ProjectFlags,
 }
 
 impl RunCommand {

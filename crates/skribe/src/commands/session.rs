@@ -1,9 +1,14 @@
 //! One run of the tests, from compiling to the verdict.
 
-use std::{process::ExitCode, sync::Arc, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+    time::Instant,
+};
 
 use alloy_primitives::U256;
-use skribe_build::Scope;
+use skribe_build::{Build, Scope};
 use skribe_config::Config;
 use skribe_report::{Flame, GasReport, Invocation, Results, RunProgress, SnapshotGroups, Summary, Terminal};
 use skribe_runner::{Event, Options, Plan, TraceOptions, TracePurpose};
@@ -34,6 +39,7 @@ pub(super) struct Session<'a> {
     pub(super) plan: Plan,
     pub(super) options: Options,
     config: Arc<Config>,
+    build: Arc<Build>,
     terminal: Terminal,
     flame: Option<Flame>,
 }
@@ -45,10 +51,10 @@ impl<'a> Session<'a> {
         }
         let (build, _) = compile(&config, Scope::Tests(&config.filter), console)?;
         let seed = config.fuzz.seed.unwrap_or_else(|| U256::from_limbs(rand::random()));
-        let config = Arc::new(config);
+        let (config, build) = (Arc::new(config), Arc::new(build));
         Ok(Self {
             console,
-            plan: Plan::new(config.clone(), Arc::new(build)),
+            plan: Plan::new(config.clone(), build.clone()),
             options: Options {
                 seed,
                 fail_fast: false,
@@ -63,7 +69,23 @@ impl<'a> Session<'a> {
             },
             flame: None,
             config,
+            build,
         })
+    }
+
+    /// Moves the suites that failed last time to the front, and next those that import a changed file.
+    pub(super) fn prioritise(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
+        let failures = skribe_report::recorded_failures(&self.config.reports.test_failures_file)?;
+        self.plan.suites.sort_by_cached_key(|suite| {
+            let mut tests = suite.tests.iter();
+            let has_failed =
+                failures.as_ref().is_some_and(|names| tests.any(|test| names.is_match(test.name())));
+            let source = suite.id.rsplit_once(':').map(|(source, _)| Path::new(source));
+            let is_reached =
+                source.is_some_and(|source| self.build.source_facts().imports_any(source, changed));
+            (!has_failed, !is_reached)
+        });
+        Ok(())
     }
 
     /// Chooses what to trace. A picture is of one test only.

@@ -46,7 +46,7 @@ pub(crate) struct SnapshotCommand {
     max: Option<u64>,
 
     #[command(flatten)]
-    test: TestCommand,
+    pub(crate) test: TestCommand,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

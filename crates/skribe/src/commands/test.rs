@@ -70,7 +70,7 @@ pub(crate) struct TestCommand {
     fork: ForkFlags,
 
     #[command(flatten)]
-    project: ProjectFlags,
+    pub(crate) project: ProjectFlags,
 }
 
 #[derive(Args)]
@@ -137,6 +137,9 @@ impl TestCommand {
         }
 
         let mut session = Session::start(config, console)?;
+        if global.watched {
+            session.prioritise(&global.changed)?;
+        }
         session.options.fail_fast = self.fail_fast;
         session.options.replay_saved_failures = !is_snapshot;
         if self.allow_failure {

@@ -18,10 +18,3 @@ pub(super) struct InertFlags {
     #[arg(long, hide = true)]
     tx_origin: Option<String>,
 }
-
-impl InertFlags {
-    /// Whether the flag with this id is one of them.
-    pub(super) fn has(id: &str) -> bool {
-        Self::augment_args(clap::Command::default()).get_arguments().any(|flag| flag.get_id() == id)
-    }
-}

@@ -9,6 +9,7 @@ mod project;
 mod refused;
 mod repeat;
 mod trace;
+mod watch;
 
 use std::path::PathBuf;
 
@@ -53,6 +54,17 @@ pub(crate) enum Command {
     Run(RunCommand),
 }
 
+impl Command {
+    pub(crate) fn project(&self) -> &ProjectFlags {
+        match self {
+            Self::Test(command) => &command.project,
+            Self::Snapshot(command) => &command.test.project,
+            Self::Build(command) => &command.project,
+            Self::Run(command) => &command.project,
+        }
+    }
+}
+
 /// The flags of every command.
 #[derive(Args)]
 #[command(next_help_heading = "Display options")]
@@ -80,4 +92,12 @@ pub(crate) struct GlobalFlags {
     /// Number of threads; 0 means one per core
     #[arg(short = 'j', long, global = true, visible_alias = "jobs", help_heading = None)]
     pub(crate) threads: Option<usize>,
+
+    /// This is one of the runs of `--watch`
+    #[arg(long, global = true, hide = true)]
+    pub(crate) watched: bool,
+
+    /// A file that has changed since the run before
+    #[arg(long, global = true, hide = true)]
+    pub(crate) changed: Vec<PathBuf>,
 }

@@ -6,7 +6,7 @@ use std::{
 use clap::Args;
 use skribe_config::{Config, Loaded, Overrides};
 
-use super::{GlobalFlags, RefusedFlags, compiler::CompilerFlags, inert::InertFlags};
+use super::{GlobalFlags, RefusedFlags, compiler::CompilerFlags, inert::InertFlags, watch::WatchFlags};
 use crate::{console::Console, error::Error};
 
 /// The flags that say which project to load and how to compile it.
@@ -56,6 +56,9 @@ pub(crate) struct ProjectFlags {
     refused: RefusedFlags,
 
     #[command(flatten)]
+    pub(crate) watching: WatchFlags,
+
+    #[command(flatten)]
     inert: InertFlags,
 }
 
@@ -64,9 +67,19 @@ impl ProjectFlags {
     pub(crate) fn load(
         &self,
         global: &GlobalFlags,
-        mut overrides: Overrides,
+        overrides: Overrides,
         console: &Console,
     ) -> Result<Config, Error> {
+        let Loaded { config, warnings } = self.read(global, overrides)?;
+        warnings.iter().for_each(|warning| console.warn(warning));
+        Ok(config)
+    }
+
+    pub(crate) fn load_quietly(&self, global: &GlobalFlags) -> Result<Config, Error> {
+        Ok(self.read(global, Overrides::default())?.config)
+    }
+
+    fn read(&self, global: &GlobalFlags, mut overrides: Overrides) -> Result<Loaded, Error> {
         self.refused.check()?;
         self.apply(&mut overrides);
         overrides
@@ -74,9 +87,7 @@ impl ProjectFlags {
             .set_some("threads", global.threads);
 
         let root = self.config_folder.as_deref().or(self.root.as_deref());
-        let Loaded { config, warnings } = Config::load(root, overrides)?;
-        warnings.iter().for_each(|warning| console.warn(warning));
-        Ok(config)
+        Ok(Config::load(root, overrides)?)
     }
 
     fn apply(&self, overrides: &mut Overrides) {

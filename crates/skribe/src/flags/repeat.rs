@@ -5,7 +5,7 @@ use std::env;
 use clap::{Arg, ArgMatches, Args, Command, CommandFactory, parser::ValueSource};
 use skribe_report::shell_word;
 
-use super::{Cli, EvmFlags, ForkFlags, ProjectFlags, inert::InertFlags};
+use super::{Cli, EvmFlags, ForkFlags, ProjectFlags, inert::InertFlags, watch::WatchFlags};
 
 /// Flags of `test` itself that can decide whether a test fails.
 const OWN: [&str; 3] = ["fuzz_runs", "fuzz_timeout", "gas_report"];
@@ -24,10 +24,11 @@ pub(crate) fn repeated_command() -> String {
 
     let shared =
         ProjectFlags::augment_args(ForkFlags::augment_args(EvmFlags::augment_args(Command::default())));
+    let left_out = InertFlags::augment_args(WatchFlags::augment_args(Command::default()));
     let bears_on_results = |flag: &&Arg| {
         let id = flag.get_id().as_str();
-        let is_shared = shared.get_arguments().any(|it| it.get_id() == id);
-        OWN.contains(&id) || is_shared && id != "force" && !InertFlags::has(id)
+        let is_among = |flags: &Command| flags.get_arguments().any(|it| it.get_id() == id);
+        OWN.contains(&id) || is_among(&shared) && id != "force" && !is_among(&left_out)
     };
     if let Some((name, given)) = given.subcommand() {
         let flags = cli.find_subcommand(name).into_iter().flat_map(Command::get_arguments);

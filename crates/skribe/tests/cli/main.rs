@@ -22,3 +22,4 @@ mod suites;
 mod text;
 mod traces;
 mod vyper;
+mod watch;
