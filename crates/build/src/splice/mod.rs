@@ -42,7 +42,7 @@ use crate::{
 };
 
 /// The releases whose assembler this module is known to model.
-const VERSIONS: RangeInclusive<Version> = Version::new(0, 8, 10)..=Version::new(0, 8, 30);
+const VERSIONS: RangeInclusive<Version> = Version::new(0, 8, 13)..=Version::new(0, 8, 39);
 
 /// The outputs that splicing gives.
 pub(crate) const CODE_OUTPUTS: [&str; 7] = [
