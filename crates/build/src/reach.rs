@@ -31,8 +31,8 @@ pub(crate) struct Program<'a> {
 /// What can be compiled into one contract.
 #[derive(Default)]
 pub(crate) struct Reach<'p> {
-    /// Each with the position of its file.
-    pub members: Vec<(usize, &'p Member)>,
+    /// Each with the unit that declares it.
+    pub members: Vec<(UnitId, &'p Member)>,
     pub embeds: BTreeSet<(UnitId, Part)>,
 }
 
@@ -128,7 +128,7 @@ impl Search<'_, '_> {
             return;
         }
         let member = &self.program.unit(unit).members[at];
-        self.reach.members.push((unit.file, member));
+        self.reach.members.push((unit, member));
         member.mentions.iter().for_each(|&name| self.mention(name));
         for &(name, part) in &member.embeds {
             let contracts = self.units_called(name).into_iter();

@@ -7,18 +7,22 @@ use rayon::prelude::*;
 
 use crate::{
     reach::{Program, UnitId},
-    units::{Part, UnitKind},
+    units::{Member, Part, UnitKind},
 };
 
 /// Work is counted in words of source. With the optimizer on, this much takes solc about as long
 /// as starting and reading a small project does, so that less is not worth a process.
-const LEAST_WORK: usize = 20_000;
+const LEAST_WORK: usize = 10_000;
+
+/// Of the library functions that a contract seems to reach, most are namesakes of its external
+/// calls or overloads that it does not use.
+const LIBRARY_DISCOUNT: usize = 8;
 
 /// How many times more work the same source is through the IR pipeline.
 const VIA_IR_FACTOR: usize = 5;
 
 /// solc keeps the IR of all that it has compiled. This much work stays well within 2 GiB.
-const MOST_WORK_VIA_IR: usize = 1_500_000;
+const MOST_WORK_VIA_IR: usize = 700_000;
 
 /// What compiling a contract takes.
 struct Job {
@@ -81,7 +85,11 @@ fn estimate(program: &Program<'_>, via_ir: bool) -> BTreeMap<UnitId, Job> {
             return (contract, Job { work: 0, embeds: Vec::new() });
         }
         let reach = program.reach(contract, Part::Runtime, &everywhere);
-        let work = reach.members.iter().map(|(_, member)| member.size).sum();
+        let weigh = |&(unit, member): &(UnitId, &Member)| {
+            let is_borrowed = unit != contract && program.unit(unit).kind == UnitKind::Library;
+            if is_borrowed { member.size / LIBRARY_DISCOUNT } else { member.size }
+        };
+        let work = reach.members.iter().map(weigh).sum();
         (contract, Job { work, embeds: reach.embeds.iter().map(|&(unit, _)| unit).collect() })
     });
     let jobs: BTreeMap<_, _> = jobs.collect();

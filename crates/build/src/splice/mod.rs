@@ -213,7 +213,7 @@ impl<'a> Sources<'a> {
             for part in [Part::Runtime, Part::Creation] {
                 let reach = self.program.reach(contract, part, &is_visible);
                 let mut bodies =
-                    reach.members.iter().filter_map(|(file, at)| Some((file, at.body.as_ref()?)));
+                    reach.members.iter().filter_map(|(unit, at)| Some((&unit.file, at.body.as_ref()?)));
                 if bodies.any(|(file, body)| edits.get(file).is_none_or(|edit| edit.rewrote(body))) {
                     return None;
                 }
