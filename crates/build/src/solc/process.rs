@@ -15,6 +15,10 @@ const MEMORY_PER_PROCESS: u64 = 2 << 30;
 pub(crate) fn capacity(threads: usize) -> usize {
     let mut system = System::new();
     system.refresh_memory();
+    if system.total_memory() == 0 {
+        // The system does not tell.
+        return 1;
+    }
     let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
     let fitting = system.total_memory().min(container) / MEMORY_PER_PROCESS;
     threads.min(usize::try_from(fitting).unwrap_or(usize::MAX)).max(1)

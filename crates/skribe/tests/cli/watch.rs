@@ -27,10 +27,14 @@ impl Watching {
         Self { process, lines }
     }
 
-    /// All that is printed until a run has ended.
-    fn next_run(&self) -> String {
+    /// All that is printed before a line that starts with `end`.
+    fn until(&self, end: &str) -> String {
         let lines = std::iter::repeat_with(|| self.lines.recv_timeout(Duration::from_secs(300)).unwrap());
-        lines.take_while(|line| !line.starts_with("Watching for changes")).collect::<Vec<_>>().join("\n")
+        lines.take_while(|line| !line.starts_with(end)).collect::<Vec<_>>().join("\n")
+    }
+
+    fn next_run(&self) -> String {
+        self.until("Watching for changes")
     }
 }
 
@@ -91,4 +95,18 @@ fn only_a_change_of_contents_counts() {
     project.write("data/input.json", "2");
     let output = watching.next_run();
     assert!(output.contains("Changed: data/input.json\n"), "{output}");
+}
+
+#[test]
+fn a_save_stops_the_run_in_progress() {
+    let slow = "interface Vm { function sleep(uint) external; }
+        contract B { function test_slow() public { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).sleep(60000); } }";
+    let project = Project::new()
+        .solidity("test/A.t.sol", "contract A { function test_passes() public {} }")
+        .solidity("test/B.t.sol", slow);
+    let watching = Watching::start(&project, "test --threads 2 --watch");
+    watching.until("[PASS] test_passes()");
+    project.write("test/B.t.sol", "contract B { function test_quick() public {} }");
+    let output = watching.next_run();
+    assert!(output.contains("[PASS] test_quick()") && !output.contains("test_slow"), "{output}");
 }
