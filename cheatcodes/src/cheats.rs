@@ -272,12 +272,17 @@ impl Hooks for Cheats {
             | crate::diagnosis::WATCHED.when(self.explains_reverts)
     }
 
+    fn held_gas(&mut self, depth: usize, gas: &Gas) -> Option<Gas> {
+        self.state.active.metering.held_gas(depth, gas)
+    }
+
+    fn ran_unmetered(&mut self, ctx: &Context, opcodes: u64) -> Result<(), Bytes> {
+        self.record.unmetered.count(opcodes, ctx.tx.gas_limit).map_err(Error::into_revert_data)
+    }
+
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {
         let active = &mut self.state.active;
         active.metering.before_opcode(ctx.journaled_state.depth, &mut interpreter.gas);
-        if active.metering.is_paused() {
-            self.record.unmetered.count_opcode(ctx.tx.gas_limit).map_err(Error::into_revert_data)?;
-        }
         self.record.debug_steps.before_opcode(ctx.journaled_state.depth, interpreter);
         active.recorders.before_opcode(interpreter);
         if self.explains_reverts {

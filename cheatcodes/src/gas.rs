@@ -74,27 +74,31 @@ struct Section {
 
 impl Metering {
     pub(crate) fn is_untouched(&self) -> bool {
-        self.watched() == OpcodeSet::NONE && self.spent_so_far == 0
+        self.is_plain() && self.spent_so_far == 0
     }
 
+    /// Whether the meter just runs.
     #[inline]
-    pub(crate) fn is_paused(&self) -> bool {
-        self.frozen.is_some()
+    pub(crate) fn is_plain(&self) -> bool {
+        self.frozen.is_none() && self.watched() == OpcodeSet::NONE
     }
 
     #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {
-        OpcodeSet::ALL.when(self.is_paused() || self.must_reset || self.section.is_some())
+        OpcodeSet::ALL.when(self.must_reset || self.section.is_some())
+    }
+
+    #[inline]
+    pub(crate) fn held_gas(&mut self, depth: usize, gas: &Gas) -> Option<Gas> {
+        let frozen = self.frozen.as_mut()?;
+        if frozen.last().is_none_or(|(frame, _)| *frame != depth) {
+            frozen.push((depth, *gas));
+        }
+        frozen.last().map(|(_, held)| *held)
     }
 
     #[inline]
     pub(crate) fn before_opcode(&mut self, depth: usize, gas: &mut Gas) {
-        if let Some(frozen) = &mut self.frozen {
-            match frozen.last() {
-                Some((frame, held)) if *frame == depth => *gas.tracker_mut() = *held.tracker(),
-                _ => frozen.push((depth, *gas)),
-            }
-        }
         if std::mem::take(&mut self.must_reset) {
             *gas.tracker_mut() = *Gas::new(gas.limit()).tracker();
         }
@@ -125,9 +129,9 @@ impl Unmetered {
 
     /// Once this fails it fails at every opcode, so that no caller can catch it and go on.
     #[inline]
-    pub(crate) fn count_opcode(&mut self, gas_limit: u64) -> Result<()> {
+    pub(crate) fn count(&mut self, opcodes: u64, gas_limit: u64) -> Result<()> {
         let allowed = Self::ALLOWED.max(gas_limit);
-        self.0 += 1;
+        self.0 += opcodes;
         ensure!(self.0 <= allowed, "ran over {allowed} opcodes with gas metering paused; is a loop endless?");
         Ok(())
     }
@@ -181,9 +185,9 @@ mod tests {
     #[test]
     fn paused_work_is_bounded() {
         let mut unmetered = Unmetered(Unmetered::ALLOWED - 1);
-        assert!(unmetered.count_opcode(30_000_000).is_ok());
-        assert!(unmetered.count_opcode(30_000_000).is_err());
-        assert!(unmetered.count_opcode(30_000_000).is_err());
-        assert!(unmetered.count_opcode(u64::MAX).is_ok());
+        assert!(unmetered.count(1, 30_000_000).is_ok());
+        assert!(unmetered.count(1, 30_000_000).is_err());
+        assert!(unmetered.count(1, 30_000_000).is_err());
+        assert!(unmetered.count(1, u64::MAX).is_ok());
     }
 }

@@ -14,7 +14,7 @@ use crate::{
 use alloy_primitives::{Address, Log, U256, map::AddressMap};
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;
-use skribe_evm::{OpcodeSet, World};
+use skribe_evm::World;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// The cheatcode state that one transaction hands to the next, as `setUp` does to each test.
@@ -100,7 +100,7 @@ impl State {
     pub fn acts_like(&self, other: &Self) -> bool {
         let is_passive = |active: &Active| {
             let Active { pranks: _, expectations, metering, recorders: _, random: _, occasional } = active;
-            expectations.is_empty() && occasional.is_none() && metering.watched() == OpcodeSet::NONE
+            expectations.is_empty() && occasional.is_none() && metering.is_plain()
         };
         Arc::ptr_eq(&self.stored, &other.stored)
             && self.active.pranks == other.active.pranks

@@ -113,8 +113,10 @@ impl Evm {
     ) -> Result<ItemOrResult<FrameInit, FrameResult>, EvmError> {
         let frame = self.revm.frame_stack.get();
         let ctx = &mut self.revm.ctx;
+        let held =
+            hooks.held_gas(ctx.journaled_state.depth, &frame.interpreter.gas).map(|gas| *gas.tracker());
         let mut stepper =
-            Stepper { watched: hooks.watched(), hooks, ctx, instructions: &self.revm.instruction };
+            Stepper { watched: hooks.watched(), held, hooks, ctx, instructions: &self.revm.instruction };
         let tier = self.translates.then_some(&mut self.tier);
         let mut action = stepper.run(&mut frame.interpreter, tier, self.tracer.as_deref_mut());
         if let Some(tracer) = &mut self.tracer {

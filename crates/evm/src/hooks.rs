@@ -5,7 +5,8 @@ use alloy_primitives::{Address, Bytes, Log};
 use revm::{
     handler::FrameResult,
     interpreter::{
-        CallInputs, CreateInputs, CreateOutcome, CreateScheme, FrameInput, Interpreter, InterpreterResult,
+        CallInputs, CreateInputs, CreateOutcome, CreateScheme, FrameInput, Gas, Interpreter,
+        InterpreterResult,
     },
 };
 
@@ -42,6 +43,13 @@ pub trait Hooks {
 
     /// The opcodes to report. Asked whenever a frame starts or resumes.
     fn watched(&self) -> OpcodeSet;
+
+    /// What the meter of the frame at `depth` is set back to before each opcode, while metering is paused.
+    /// Asked whenever a frame starts or resumes, with its `gas` at that time.
+    fn held_gas(&mut self, depth: usize, gas: &Gas) -> Option<Gas>;
+
+    /// About this many more opcodes have run with the meter held. An `Err` reverts the frame with that data.
+    fn ran_unmetered(&mut self, ctx: &Context, opcodes: u64) -> Result<(), Bytes>;
 
     /// A watched opcode is about to run. An `Err` reverts the frame with that data instead.
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes>;

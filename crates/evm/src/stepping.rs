@@ -3,13 +3,15 @@
 use crate::{Context, Hooks, OpcodeSet, Tier, machine::Instructions, trace::Tracer};
 use alloy_primitives::Bytes;
 use revm::interpreter::{
-    InstructionResult, Interpreter, InterpreterAction,
+    GasTracker, InstructionResult, Interpreter, InterpreterAction,
     interpreter_types::{Jumps, LoopControl},
 };
 
 pub(crate) struct Stepper<'a> {
     pub hooks: &'a mut dyn Hooks,
     pub watched: OpcodeSet,
+    /// See [`Hooks::held_gas`].
+    pub held: Option<GasTracker>,
     pub ctx: &'a mut Context,
     pub instructions: &'a Instructions,
 }
@@ -46,6 +48,7 @@ impl Stepper<'_> {
     /// Runs one opcode. An `Err` stops the frame, for a call or for good.
     #[inline]
     pub(crate) fn step(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
+        self.hold_gas(interpreter, 1)?;
         if self.watched.contains(interpreter.bytecode.opcode()) {
             self.announce(interpreter)?;
             self.execute(interpreter)?;
@@ -57,6 +60,18 @@ impl Stepper<'_> {
     #[inline]
     pub(crate) fn execute(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         interpreter.step(self.instructions.instruction_table(), self.instructions.gas_table(), self.ctx)
+    }
+
+    /// While metering is paused, sets the meter back and counts `opcodes` as run.
+    #[inline]
+    pub(crate) fn hold_gas(
+        &mut self,
+        interpreter: &mut Interpreter,
+        opcodes: u64,
+    ) -> Result<(), InstructionResult> {
+        let Some(held) = self.held else { return Ok(()) };
+        *interpreter.gas.tracker_mut() = held;
+        self.hooks.ran_unmetered(self.ctx, opcodes).map_err(|data| revert(interpreter, data))
     }
 
     pub(crate) fn announce(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {

@@ -45,6 +45,8 @@ const TRANSLATED: OpcodeSet = OpcodeSet::of(&[KECCAK256, ADDRESS, CALLER, RETURN
 const DEFAULT_WARM_UP: u32 = 12;
 /// Code gets a program once it has made this many jumps for each turn of the warm-up.
 const JUMPS_PER_WARM_UP: u32 = 64;
+/// What the dearest `EXP` costs. A meter that is held below it could stop an op that is not charged singly.
+const DEAREST_PURE_GAS: u64 = 1610;
 /// A worker starts afresh when its translations take up this much.
 const MAX_BYTES: usize = 24 << 20;
 
@@ -102,7 +104,8 @@ impl Tier {
         interpreter: &mut Interpreter,
     ) -> Option<InstructionResult> {
         let spec = interpreter.runtime_flag.spec_id;
-        if stepper.watched.overlaps(&TRANSLATED) || !spec.is_enabled_in(SpecId::PETERSBURG) {
+        let is_starved = stepper.held.is_some_and(|held| held.remaining() < DEAREST_PURE_GAS);
+        if stepper.watched.overlaps(&TRANSLATED) || is_starved || !spec.is_enabled_in(SpecId::PETERSBURG) {
             return None;
         }
         let hash = interpreter.bytecode.hash()?;

@@ -83,7 +83,7 @@ impl Memory {
         base: U256,
         op: &Op,
         size: u64,
-        stepper: &Stepper<'_>,
+        stepper: &mut Stepper<'_>,
         interpreter: &mut Interpreter,
     ) -> Result<*mut u8, InstructionResult> {
         let offset = u64::from(op.n as u32);
@@ -233,7 +233,7 @@ pub(super) fn run(
             }
         };
 
-        services::pay(interpreter, last.spent)?;
+        services::pay_for_block(stepper, interpreter, &last)?;
         pc = last.n as usize;
         if last.kind == Kind::Goto && last.b.0 != 0 {
             registers.stack = registers.stack.wrapping_offset(last.to.0 as isize);

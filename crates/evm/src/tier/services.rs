@@ -4,28 +4,55 @@
 //! due so far and then takes it back, so the meter reads exactly as it would in the interpreter. Running
 //! a few pure ops past the point of exhaustion cannot show, because the frame then halts all the same.
 
-use super::op::Op;
+use super::op::{Kind, Op};
 use crate::stepping::Stepper;
 use alloy_primitives::U256;
-use revm::interpreter::{InstructionResult, Interpreter, Stack, interpreter_types::Jumps};
+use revm::interpreter::{
+    InstructionResult, Interpreter, Stack,
+    gas::{KECCAK256, MID, VERYLOW},
+    interpreter_types::Jumps,
+};
 use std::ops::Range;
 
 type Result<T> = std::result::Result<T, InstructionResult>;
 
 #[inline(always)]
-pub(super) fn pay(interpreter: &mut Interpreter, gas: impl Into<u64>) -> Result<()> {
+fn pay(interpreter: &mut Interpreter, gas: impl Into<u64>) -> Result<()> {
     interpreter.gas.record_regular_cost(gas.into()).then_some(()).ok_or(InstructionResult::OutOfGas)
 }
 
+/// Pays the fixed gas of a block that `last` ends.
 #[inline(always)]
-fn with_exact_gas<T>(
+pub(super) fn pay_for_block(
+    stepper: &mut Stepper<'_>,
     interpreter: &mut Interpreter,
-    due: u16,
-    act: impl FnOnce(&mut Interpreter) -> Result<T>,
+    last: &Op,
+) -> Result<()> {
+    if stepper.held.is_none() {
+        return pay(interpreter, last.spent);
+    }
+    stepper.hold_gas(interpreter, u64::from(last.spent).div_ceil(VERYLOW))?;
+    // A bad jump is the last thing that its frame pays for.
+    pay(interpreter, if last.kind == Kind::Jump { MID } else { 0 })
+}
+
+/// `due` includes the instruction's `own` fixed gas, which is all that a held meter is charged.
+#[inline(always)]
+fn with_exact_gas<'a, T>(
+    stepper: &mut Stepper<'a>,
+    interpreter: &mut Interpreter,
+    (due, own): (u16, u64),
+    act: impl FnOnce(&mut Stepper<'a>, &mut Interpreter) -> Result<T>,
 ) -> Result<T> {
-    pay(interpreter, due)?;
-    let result = act(interpreter)?;
-    interpreter.gas.erase_cost(due.into());
+    let lent = match stepper.held {
+        None => pay(interpreter, due).map(|()| due)?,
+        Some(held) => {
+            *interpreter.gas.tracker_mut() = held;
+            pay(interpreter, own).map(|()| 0)?
+        }
+    };
+    let result = act(stepper, interpreter)?;
+    interpreter.gas.erase_cost(lent.into());
     Ok(result)
 }
 
@@ -37,13 +64,13 @@ fn as_size(operand: Option<u64>) -> Result<usize> {
 /// Makes room for `size` bytes at `address`, which it returns as an index.
 #[inline(never)]
 pub(super) fn grow_memory(
-    stepper: &Stepper<'_>,
+    stepper: &mut Stepper<'_>,
     interpreter: &mut Interpreter,
     due: u16,
     address: Option<u64>,
     size: usize,
 ) -> Result<usize> {
-    with_exact_gas(interpreter, due, |interpreter| {
+    with_exact_gas(stepper, interpreter, (due, VERYLOW), |stepper, interpreter| {
         let address = as_size(address)?;
         interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size).map(|()| address)
     })
@@ -52,13 +79,13 @@ pub(super) fn grow_memory(
 /// Pays for hashing part of memory, and returns that part.
 #[inline]
 pub(super) fn pay_for_hash(
-    stepper: &Stepper<'_>,
+    stepper: &mut Stepper<'_>,
     interpreter: &mut Interpreter,
     due: u16,
     address: Option<u64>,
     size: Option<u64>,
 ) -> Result<Range<usize>> {
-    with_exact_gas(interpreter, due, |interpreter| {
+    with_exact_gas(stepper, interpreter, (due, KECCAK256), |stepper, interpreter| {
         let size = as_size(size)?;
         pay(interpreter, stepper.ctx.cfg.gas_params.keccak256_cost(size))?;
         let address = if size == 0 { 0 } else { as_size(address)? };
@@ -98,7 +125,7 @@ pub(super) fn delegate(
 ) -> Result<()> {
     std::mem::swap(&mut interpreter.stack, operands);
     interpreter.bytecode.absolute_jump(op.n as usize);
-    let outcome = with_exact_gas(interpreter, op.spent, |interpreter| stepper.step(interpreter));
+    let outcome = with_exact_gas(stepper, interpreter, (op.spent, 0), Stepper::step);
     std::mem::swap(&mut interpreter.stack, operands);
     outcome
 }

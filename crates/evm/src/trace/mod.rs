@@ -103,6 +103,7 @@ impl Stepper<'_> {
         interpreter: &mut Interpreter,
         calls: &mut CallRecorder,
     ) -> Result<(), InstructionResult> {
+        self.hold_gas(interpreter, 1)?;
         if self.watched.contains(interpreter.bytecode.opcode()) {
             self.announce(interpreter)?;
         }

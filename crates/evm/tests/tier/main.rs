@@ -19,6 +19,7 @@ use revm::{
 use skribe_evm::{Context, Evm, EvmError, FrameSummary, Hooks, Limits, Message, OpcodeSet, Receipt, Tier};
 
 const CONTRACT: Address = Address::repeat_byte(0xc0);
+const ENDLESS: Bytes = Bytes::from_static(b"endless");
 const AMPLE_GAS: u64 = 60_000;
 
 /// Keeps the logs, and the gas of each frame as it ended: `expectRevert` shows that even after a halt.
@@ -26,6 +27,9 @@ const AMPLE_GAS: u64 = 60_000;
 struct Observer {
     logs: Vec<Log>,
     frames: Vec<Gas>,
+    /// How many more opcodes may run with the meter held, if it is.
+    unmetered: Option<u64>,
+    held: Option<Gas>,
 }
 
 impl Hooks for Observer {
@@ -65,6 +69,15 @@ impl Hooks for Observer {
         OpcodeSet::NONE
     }
 
+    fn held_gas(&mut self, _: usize, gas: &Gas) -> Option<Gas> {
+        self.unmetered.map(|_| *self.held.get_or_insert(*gas))
+    }
+
+    fn ran_unmetered(&mut self, _: &Context, opcodes: u64) -> Result<(), Bytes> {
+        self.unmetered = Some(self.unmetered.and_then(|left| left.checked_sub(opcodes)).ok_or(ENDLESS)?);
+        Ok(())
+    }
+
     fn before_opcode(&mut self, _: &mut Context, _: &mut Interpreter) -> Result<(), Bytes> {
         Ok(())
     }
@@ -72,6 +85,7 @@ impl Hooks for Observer {
 
 struct Subject {
     evm: Evm,
+    holds_gas: bool,
 }
 
 impl Subject {
@@ -79,7 +93,7 @@ impl Subject {
         let mut evm = Evm::default();
         evm.tier = Tier::with_warm_up(warm_up);
         evm.set_spec(spec);
-        let mut subject = Self { evm };
+        let mut subject = Self { evm, holds_gas: false };
         subject.deploy(code);
         subject
     }
@@ -99,9 +113,10 @@ impl Subject {
             enforce_tx_gas_cap: false,
         });
         self.evm.translates = translates;
-        let mut observer = Observer::default();
+        let mut observer = Observer { unmetered: self.holds_gas.then_some(5000), ..Observer::default() };
         let message = Message::call(Address::repeat_byte(0xca), CONTRACT, calldata.clone());
         let receipt = self.evm.send(&mut observer, message).ok()?;
+        observer.unmetered = None;
         Some((receipt, observer, self.evm.journal().state.clone()))
     }
 
@@ -109,7 +124,14 @@ impl Subject {
     #[track_caller]
     fn agrees(&mut self, calldata: &Bytes, gas: u64) -> u64 {
         let expected = self.run(false, calldata, gas);
-        assert_eq!(self.run(true, calldata, gas), expected, "with {gas} gas");
+        let actual = self.run(true, calldata, gas);
+        // The two count unmetered opcodes differently, so they cut an endless loop at different places.
+        let is_cut =
+            [&actual, &expected].into_iter().flatten().any(|(receipt, ..)| receipt.output == ENDLESS);
+        if is_cut {
+            return 0;
+        }
+        assert_eq!(actual, expected, "with {gas} gas");
         expected.map_or(0, |(_, observer, _)| gas - observer.frames.last().unwrap().remaining())
     }
 }
@@ -173,6 +195,13 @@ proptest! {
             *position.get_mut(&mut code) = byte;
             subject.deploy(&code);
         }
+    }
+
+    #[test]
+    fn programs_agree_with_the_meter_held(code in program(0..20_usize), input in calldata(), spare in 0..4000_u64) {
+        let mut subject = Subject { holds_gas: true, ..Subject::new(&code, WITHOUT_FLOOR, 0) };
+        subject.agrees(&input, 22_000 + spare);
+        subject.agrees(&input, AMPLE_GAS);
     }
 
     #[test] fn programs_agree_at_the_top_of_the_stack(code in program(1005..1021_usize), input in calldata()) {

@@ -10,7 +10,7 @@ use revm::{
     context::JournalTr,
     handler::{EvmTr, FrameResult},
     interpreter::{
-        CallInput, CallInputs, CallScheme, CallValue, CreateInputs, CreateOutcome, Interpreter,
+        CallInput, CallInputs, CallScheme, CallValue, CreateInputs, CreateOutcome, Gas, Interpreter,
         InterpreterResult,
     },
 };
@@ -127,6 +127,14 @@ impl<G: Guide> Hooks for Interceptor<'_, G> {
 
     fn watched(&self) -> OpcodeSet {
         self.cheats.watched()
+    }
+
+    fn held_gas(&mut self, depth: usize, gas: &Gas) -> Option<Gas> {
+        self.cheats.held_gas(depth, gas)
+    }
+
+    fn ran_unmetered(&mut self, ctx: &Context, opcodes: u64) -> Result<(), Bytes> {
+        self.cheats.ran_unmetered(ctx, opcodes)
     }
 
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {
