@@ -44,16 +44,19 @@ impl Request<'_> {
         let is_divisible = self.input.input.language == SolcLanguage::Solidity
             && settings.model_checker.is_none()
             && self.outputs().any(|output| output.starts_with("evm.bytecode"));
-        match is_divisible.then(|| Program::parse(&self.input.input.sources)).flatten() {
-            Some(program) => {
-                let contracts = self.contracts(&program);
-                match Splicer::new(&program, self.input, self.settings, self.history, &contracts) {
-                    Some(splicer) => self.update(&program, contracts, splicer),
-                    None => self.compile(&program, &contracts),
-                }
-            }
-            None => self.run(vec![settings.output_selection.clone()]),
-        }
+        let run_whole = || self.run(vec![settings.output_selection.clone()]);
+        let Some(program) = is_divisible.then(|| Program::parse(&self.input.input.sources)).flatten() else {
+            return run_whole();
+        };
+        let contracts = self.contracts(&program);
+        let output = match Splicer::new(&program, self.input, self.settings, self.history, &contracts) {
+            Some(splicer) => self.update(&program, contracts, splicer),
+            None => self.compile(&program, &contracts),
+        }?;
+        // solc overlooks some embedded contracts, such as one behind a public constant's getter.
+        // It then crashes, unless it happens to be asked for that contract too.
+        let has_crashed = output.errors.iter().any(|error| error.r#type == "InternalCompilerError");
+        if has_crashed { run_whole() } else { Ok(output) }
     }
 
     fn compile(&self, program: &Program<'_>, contracts: &[UnitId]) -> Result<SolcOutput> {

@@ -239,6 +239,20 @@ fn a_code_that_outgrows_a_push_is_compiled_with_its_users() {
 }
 
 #[test]
+fn a_contract_that_solc_cannot_compile_alone_is_compiled_with_the_rest() {
+    let pool = "contract Pool {}
+        bytes32 constant POOL_HASH = keccak256(type(Pool).creationCode);
+        function fee() pure returns (uint256) { return 1; }";
+    let tests = "import '../src/Pool.sol';
+        contract PoolTest {
+            bytes32 public constant HASH = POOL_HASH;
+            function test_fee() public pure { require(fee() > 0); }
+        }";
+    let twins = Twins::new(|| Project::new().solidity("src/Pool.sol", pool).solidity("test/T.t.sol", tests));
+    assert_eq!(twins.replace("src/Pool.sol", "return 1", "return 2").compare(), "* * PoolTest");
+}
+
+#[test]
 fn an_error_in_an_edited_body_stops_the_build() {
     let twins = sample("");
     twins.replace("src/Vault.sol", "total +=", "totl +=").kept.run("test").exits(1).says("src/Vault.sol:");
