@@ -24,6 +24,9 @@ pub struct ReportedCall {
     pub sender: Option<Address>,
     pub addr: Option<Address>,
     pub calldata: Bytes,
+    /// The wei that the call sends. Forge sends none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<U256>,
     /// As `path:Name`.
     pub contract_name: Option<String>,
     pub func_name: Option<String>,

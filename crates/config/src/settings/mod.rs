@@ -5,12 +5,16 @@ mod compiler;
 mod evm;
 mod filter;
 mod fuzz;
+mod harness;
 mod paths;
 mod reports;
 mod rpc;
 mod skribe;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub use cheatcodes::{BindJson, CheatcodesConfig, FsAccess, FsPermission};
 pub use compiler::{
@@ -19,6 +23,7 @@ pub use compiler::{
 pub use evm::{CREATE2_FACTORY, DEFAULT_SENDER, EvmConfig};
 pub use filter::FilterConfig;
 pub use fuzz::{DictionaryConfig, FuzzConfig, InvariantConfig};
+pub use harness::{ASSERT_PANIC, Deployed, DeployedCode, FunctionFilter, HarnessConfig, HarnessTests};
 pub use paths::PathsConfig;
 pub use reports::ReportsConfig;
 pub use rpc::{CachedChains, CachedEndpoints, RpcConfig, RpcEndpoint, StorageCaching};
@@ -48,6 +53,8 @@ pub struct Config {
     pub skribe: SkribeConfig,
     /// Set by the command, not by a file.
     pub purpose: Purpose,
+    /// Set if the contracts under test follow Echidna's or Medusa's rules instead of Forge's.
+    pub harness: Option<Arc<HarnessConfig>>,
 }
 
 /// What the tests are run for, which they can ask with `vm.isContext`.
@@ -82,6 +89,7 @@ impl Config {
             threads: None,
             skribe: SkribeConfig::default(),
             purpose: Purpose::Test,
+            harness: None,
         }
     }
 

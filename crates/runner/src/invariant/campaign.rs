@@ -5,10 +5,11 @@
 
 use super::{
     chain::{Chain, Outcome},
-    check::{Check, Property},
+    check::Check,
     explorer::{Call, Explorer},
     fault::{Cause, Fault},
     ledger::{Evidence, Finding, Ledger, RunReport, Tally},
+    property::Property,
     step::Delay,
     targets::Targets,
 };
@@ -91,7 +92,7 @@ impl<'c, 'a> Run<'c, 'a> {
         Self {
             campaign,
             number,
-            chain: Chain::new(campaign.test, &campaign.targets.selection, &campaign.test.start),
+            chain: Chain::new(campaign.test, campaign.targets, &campaign.test.start),
             calls: Vec::new(),
             tally: Tally::default(),
             checks: campaign.properties.iter().map(|(property, _)| Check::new(*property)).collect(),
@@ -149,17 +150,20 @@ impl<'c, 'a> Run<'c, 'a> {
             }
             if outcome == Outcome::Succeeded {
                 self.chain.executor.collect(&mut self.tally.samples);
-                self.check();
+            }
+            if outcome != Outcome::Discarded {
+                self.check(outcome);
             }
         }
         self.chain.finish().map(|()| true)
     }
 
-    fn check(&mut self) {
+    fn check(&mut self, outcome: Outcome) {
         let is_due = self.campaign.is_check_due(self.calls.len());
         for (index, (_, broken_in)) in self.campaign.properties.iter().enumerate() {
             if self.number < broken_in.load(Relaxed)
-                && let Err(fault) = self.checks[index].after_call(&mut self.chain, self.calls.len(), is_due)
+                && let Err(fault) =
+                    self.checks[index].after_call(&mut self.chain, outcome, self.calls.len(), is_due)
             {
                 self.fail(index..index + 1, fault);
             }

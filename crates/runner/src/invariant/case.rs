@@ -2,10 +2,10 @@
 
 use super::{
     chain::{Chain, Outcome},
-    check::Property,
     explorer::Call,
     fault::{Cause, Fault},
     ledger::{Account, Finding},
+    property::Property,
     saved::{SavedCall, SavedSequence, Settings},
     shrink::{Goal, Shrunk, shrink},
     step::Step,
@@ -51,6 +51,13 @@ pub(super) fn cannot_start(test: &Test<'_>, why: impl std::fmt::Display) -> Test
     TestResult { kind: TestKind::Invariant(InvariantFigures::default()), ..test.failed(reason) }
 }
 
+fn property_of(test: &Test<'_>) -> Property {
+    match &test.function().outputs[..] {
+        [only] if only.ty == "int256" => Property::Maximise(test.selector()),
+        _ => Property::Holds(test.selector()),
+    }
+}
+
 impl<'a> Case<'a> {
     /// Breaks with the result if a saved failure still fails, or the invariant does before any call.
     pub(super) fn open(test: &'a Test<'a>, targets: &'a Targets<'a>) -> ControlFlow<Box<TestResult>, Self> {
@@ -60,14 +67,13 @@ impl<'a> Case<'a> {
             );
         }
         let file = FailureFile::of(test, &test.config().invariant.failure_persist_dir);
-        let mut case =
-            Self { test, targets, property: Property::of(test), file, result: test.report.clone() };
+        let mut case = Self { test, targets, property: property_of(test), file, result: test.report.clone() };
         match case.replay_saved() {
             Ok(true) => return ControlFlow::Break(case.result.into()),
             Ok(false) => {}
             Err(warning) => case.result.warnings.push(warning),
         }
-        match case.chain().ask(case.property.selector) {
+        match case.chain().ask(test.selector()) {
             Ok(_) => ControlFlow::Continue(case),
             Err(fault) => ControlFlow::Break(cannot_start(test, fault.reason).into()),
         }
@@ -133,7 +139,7 @@ impl<'a> Case<'a> {
     }
 
     fn shrink(&self, calls: &[Call<'a>], goal: Goal) -> Shrunk<'a> {
-        shrink(self.test, &self.targets.selection, self.property, Shrunk { calls: calls.to_vec(), goal })
+        shrink(self.test, self.targets, self.property, Shrunk { calls: calls.to_vec(), goal })
     }
 
     /// Puts a shrunk sequence and its logs into the result, and returns it as it would be saved.
@@ -159,8 +165,12 @@ impl<'a> Case<'a> {
         chain.hides_reverts = passes;
         chain.report = Some(TestResult::default());
         let mut made = 0;
-        let verdict = steps.into_iter().inspect(|_| made += 1).try_for_each(|step| chain.replay(step));
-        let fault = verdict.and_then(|()| self.property.judge_end(&mut chain)).err();
+        let verdict = steps
+            .into_iter()
+            .inspect(|_| made += 1)
+            .try_for_each(|step| self.property.replay(&mut chain, step));
+        let fault =
+            verdict.and_then(|()| self.property.judge_state(&mut chain)).and_then(|()| chain.finish()).err();
         let mut report = chain.report.unwrap_or_default();
         if self.test.config().reports.verbosity < VERBOSITY_OF_LOGS {
             report.logs.clear();
@@ -179,7 +189,7 @@ impl<'a> Case<'a> {
     }
 
     fn chain(&self) -> Chain<'a> {
-        Chain::new(self.test, &self.targets.selection, &self.test.start)
+        Chain::new(self.test, self.targets, &self.test.start)
     }
 
     fn settings(&self) -> &'a InvariantConfig {

@@ -3,8 +3,9 @@
 use super::{
     fault::{self, Cause, Fault},
     intercept::{Guide, Interceptor, Overrides},
-    selection::Selection,
+    mishap::Mishap,
     step::{Delay, Step},
+    targets::Targets,
 };
 use crate::{
     TestResult,
@@ -15,6 +16,7 @@ use crate::{
 };
 use alloy_primitives::{Bytes, Selector, U256};
 use alloy_sol_types::SolCall;
+use revm::interpreter::InstructionResult;
 use skribe_cheatcodes::ASSUME_MARKER;
 use skribe_config::DEFAULT_SENDER;
 use skribe_evm::{Message, Receipt};
@@ -34,10 +36,12 @@ pub(super) enum Outcome {
 
 pub(super) struct Chain<'a> {
     test: &'a Test<'a>,
-    selection: &'a Selection<'a>,
+    pub targets: &'a Targets<'a>,
     pub executor: Executor,
     /// Goes up whenever a transaction may find anything changed besides accounts and their storage.
     pub epoch: u64,
+    /// What went wrong in the last step, if it called a harness.
+    pub mishaps: Vec<Mishap>,
     pub gas_used: u64,
     pub drew_random_values: bool,
     /// While it is set, it collects what every transaction logs.
@@ -47,11 +51,12 @@ pub(super) struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub(super) fn new(test: &'a Test<'a>, selection: &'a Selection<'a>, start: &Checkpoint) -> Self {
+    pub(super) fn new(test: &'a Test<'a>, targets: &'a Targets<'a>, start: &Checkpoint) -> Self {
         let executor = Executor::new(start);
         Self {
             test,
-            selection,
+            targets,
+            mishaps: Vec::new(),
             executor,
             epoch: 0,
             gas_used: 0,
@@ -68,11 +73,14 @@ impl<'a> Chain<'a> {
             step.delay.pass(self.executor.env_mut());
             self.epoch += 1;
         }
+        self.mishaps.clear();
         let receipt = match self.send_step(step, guide) {
             Ok(receipt) if receipt.output[..] != *ASSUME_MARKER => receipt,
-            unfinished => return (Outcome::Discarded, unfinished.map(drop)),
+            unfinished => {
+                return (Outcome::Discarded, unfinished.and(self.change_balance(step, U256::saturating_sub)));
+            }
         };
-        let mut verdict = self.judge_step(&receipt);
+        let mut verdict = self.judge_step(step, &receipt);
         let outcome = if receipt.status.is_ok() {
             guide.see_success(step, &self.executor, &receipt);
             Outcome::Succeeded
@@ -92,6 +100,9 @@ impl<'a> Chain<'a> {
         self.executor.world_mut();
         self.epoch += u64::from(self.executor.changed_surroundings());
         self.executor.commit();
+        if outcome != Outcome::Succeeded {
+            verdict = verdict.and(self.change_balance(step, U256::saturating_sub));
+        }
         (outcome, verdict)
     }
 
@@ -102,15 +113,30 @@ impl<'a> Chain<'a> {
 
     fn send_step(&mut self, step: &Step, guide: &mut impl Guide) -> Result<Receipt, Fault> {
         let settings = &self.test.config().invariant;
-        let overrides = settings.call_override.then(|| Overrides::new(self.selection, self.test.address()));
+        let overrides =
+            settings.call_override.then(|| Overrides::new(&self.targets.selection, self.test.address()));
         self.executor.reseed(U256::from(step.random_seed));
         self.executor.cheats.collects_logs = true;
+        self.change_balance(step, U256::saturating_add)?;
         let (evm, cheats) = self.executor.begin();
-        let message = Message::call(step.sender, step.target, step.calldata.clone());
+        let message =
+            Message { value: step.value, ..Message::call(step.sender, step.target, step.calldata.clone()) };
         Ok(evm.send(&mut Interceptor { cheats, guide, overrides }, message)?)
     }
 
-    fn judge_step(&self, receipt: &Receipt) -> Result<(), Fault> {
+    /// A sender is given what it sends, and does not keep it if the call fails.
+    fn change_balance(&mut self, step: &Step, change: fn(U256, U256) -> U256) -> Result<(), Fault> {
+        if !step.value.is_zero() {
+            self.executor.world_mut().edit(step.sender, |it| it.balance = change(it.balance, step.value))?;
+        }
+        Ok(())
+    }
+
+    fn judge_step(&mut self, step: &Step, receipt: &Receipt) -> Result<(), Fault> {
+        if let Some((_, lookout)) = &self.targets.harness {
+            self.mishaps = lookout.inspect(step, &self.executor, receipt)?;
+            return Ok(());
+        }
         let (executor, settings) = (&self.executor, &self.test.config().invariant);
         let reverted = !receipt.status.is_ok();
         // Forge does not read the logs of a successful call that a check follows.
@@ -132,6 +158,20 @@ impl<'a> Chain<'a> {
         self.call_test_contract(invariant, Cause::Invariant)
     }
 
+    /// Calls a function that has to revert, and returns whether it does. Running out of gas is no revert.
+    pub(super) fn is_refused(&mut self, function: Selector) -> Result<bool, Fault> {
+        let receipt = self.send_question(function)?;
+        self.account_for(&receipt);
+        Ok(receipt.status == InstructionResult::Revert)
+    }
+
+    fn send_question(&mut self, function: Selector) -> Result<Receipt, Fault> {
+        let sender =
+            self.targets.harness.as_ref().map_or(DEFAULT_SENDER, |(harness, _)| harness.property_sender);
+        self.executor.cheats.collects_logs = self.report.is_some();
+        Ok(self.executor.send(Message::call(sender, self.test.address(), function))?)
+    }
+
     /// Calls `afterInvariant`, if the suite has one.
     pub(super) fn finish(&mut self) -> Result<(), Fault> {
         if Hook::find(self.test.suite.contract, "afterInvariant").exists() {
@@ -141,8 +181,7 @@ impl<'a> Chain<'a> {
     }
 
     fn call_test_contract(&mut self, selector: Selector, cause: Cause) -> Result<Bytes, Fault> {
-        self.executor.cheats.collects_logs = self.report.is_some();
-        let receipt = self.executor.send(Message::call(DEFAULT_SENDER, self.test.address(), selector))?;
+        let receipt = self.send_question(selector)?;
         let verdict = self.executor.judge(self.test.address(), &receipt)?;
         self.account_for(&receipt);
         match verdict {

@@ -1,52 +1,12 @@
-//! Judges the states of a run for one invariant. The run itself only generates and executes.
+//! Judges a run for one property. The run itself only generates and executes.
 
 use super::{
-    chain::Chain,
-    fault::{Cause, Fault},
+    chain::{Chain, Outcome},
+    fault::Fault,
+    property::Property,
     reads::Reads,
 };
-use crate::test::Test;
-use alloy_primitives::{I256, Selector};
-
-/// A function of the test contract that is asked after calls.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Property {
-    pub selector: Selector,
-    pub aim: Aim,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Aim {
-    /// It must not fail.
-    Hold,
-    /// It returns an `int256`, and the largest is sought.
-    Maximise,
-}
-
-impl Property {
-    pub(super) fn of(test: &Test<'_>) -> Self {
-        let returns_a_score = matches!(&test.function().outputs[..], [only] if only.ty == "int256");
-        Self { selector: test.selector(), aim: if returns_a_score { Aim::Maximise } else { Aim::Hold } }
-    }
-
-    /// The value of an optimisation target. Where it fails it has none.
-    pub(super) fn score(&self, chain: &mut Chain<'_>) -> Result<Option<I256>, Fault> {
-        match chain.ask(self.selector) {
-            Ok(output) => Ok(output.first_chunk().map(|word| I256::from_be_bytes::<32>(*word))),
-            Err(fault) if fault.cause == Cause::Stuck => Err(fault),
-            Err(_) => Ok(None),
-        }
-    }
-
-    /// Judges the state at the end of a replayed sequence.
-    pub(super) fn judge_end(&self, chain: &mut Chain<'_>) -> Result<(), Fault> {
-        match self.aim {
-            Aim::Hold => _ = chain.ask(self.selector)?,
-            Aim::Maximise => _ = self.score(chain)?,
-        }
-        chain.finish()
-    }
-}
+use alloy_primitives::I256;
 
 /// A property during one run.
 pub(super) struct Check {
@@ -62,25 +22,32 @@ impl Check {
         Self { property, reads: Reads::default(), best: None }
     }
 
-    /// Judges the state after the run's call number `calls`, which succeeded.
+    /// Judges the run's call number `calls`, which was not discarded, and the state after it.
     /// `is_due` says whether `check_interval` asks for it; scores are taken regardless.
     pub(super) fn after_call(
         &mut self,
         chain: &mut Chain<'_>,
+        outcome: Outcome,
         calls: usize,
         is_due: bool,
     ) -> Result<(), Fault> {
-        if (self.property.aim == Aim::Hold && !is_due) || self.reads.are_unchanged(chain)? {
+        let is_asked = match self.property {
+            Property::Avoids(_) | Property::Explore => return self.property.judge_step(chain),
+            Property::Maximise(_) => true,
+            _ => is_due,
+        };
+        // Time passes even if the call reverts, but Forge does not look.
+        let may_have_changed = outcome == Outcome::Succeeded || chain.targets.harness.is_some();
+        if !is_asked || !may_have_changed || self.reads.are_unchanged(chain)? {
             return Ok(());
         }
-        match self.property.aim {
-            Aim::Hold => _ = chain.ask(self.property.selector)?,
-            Aim::Maximise => {
-                let Some(score) = self.property.score(chain)? else { return Ok(()) };
-                if self.best.is_none_or(|(best, _)| score > best) {
-                    self.best = Some((score, calls));
-                }
+        if let Property::Maximise(_) = self.property {
+            let Some(score) = self.property.score(chain)? else { return Ok(()) };
+            if self.best.is_none_or(|(best, _)| score > best) {
+                self.best = Some((score, calls));
             }
+        } else {
+            self.property.judge_state(chain)?;
         }
         Ok(self.reads.remember(chain)?)
     }

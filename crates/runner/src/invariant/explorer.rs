@@ -38,6 +38,8 @@ pub(super) struct Explorer<'a> {
     dictionary: Dictionary,
     /// What can be called now.
     menu: Vec<(Address, &'a Action<'a>)>,
+    /// How much of the menu is there from the start.
+    initial: usize,
     /// The contracts that this run has come across.
     seen: AddressSet,
     actions_by_code: B256Map<&'a [Action<'a>]>,
@@ -51,15 +53,25 @@ impl<'a> Explorer<'a> {
         settings: &'a InvariantConfig,
         dictionary: Dictionary,
     ) -> Self {
-        let menu = targets.initial.iter().map(|(address, action)| (*address, action)).collect();
+        let menu: Vec<_> = targets.initial.iter().flat_map(|(at, action)| entries(*at, action)).collect();
         let (seen, actions_by_code, calldata, state) = Default::default();
-        Self { targets, settings, dictionary, menu, seen, actions_by_code, calldata, state }
+        Self {
+            targets,
+            settings,
+            dictionary,
+            initial: menu.len(),
+            menu,
+            seen,
+            actions_by_code,
+            calldata,
+            state,
+        }
     }
 
     /// Forgets the last run, so that a run's calls do not depend on which worker makes them.
     pub(super) fn restart(&mut self) {
         self.dictionary.forget();
-        self.menu.truncate(self.targets.initial.len());
+        self.menu.truncate(self.initial);
         self.seen.clear();
         if self.actions_by_code.len() > MAX_KNOWN_CODES {
             self.actions_by_code.clear();
@@ -69,14 +81,20 @@ impl<'a> Explorer<'a> {
     /// The next step, and the guide to perform it with.
     pub(super) fn next<'e>(&'e mut self, rng: &'e mut Rng) -> (Step, Attempt<'e, 'a>) {
         let (target, action) = self.menu[rng.below(self.menu.len())];
-        let mut up_to = |end: Option<u32>| U256::from(end.map_or(0, |end| rng.below(end as usize)));
-        let delay = Delay {
-            seconds: up_to(self.settings.max_time_delay),
-            blocks: up_to(self.settings.max_block_delay),
-        };
+        let limit = self.targets.delay_limit;
+        let delay = Delay { seconds: below(limit.seconds, rng), blocks: below(limit.blocks, rng) };
+        let delay = self.targets.allowed_delay(delay);
+        let value = self.value(action, rng);
         let (sender, calldata) = (self.sender(rng), self.arguments(action, rng));
-        let step =
-            Step { delay, sender, target, calldata, random_seed: rng.next_u64(), reentries: Vec::new() };
+        let step = Step {
+            delay,
+            sender,
+            target,
+            calldata,
+            value,
+            random_seed: rng.next_u64(),
+            reentries: Vec::new(),
+        };
         (step, Attempt { explorer: self, rng, action, reentries: Vec::new() })
     }
 
@@ -94,10 +112,27 @@ impl<'a> Explorer<'a> {
         known.and_then(allowed).unwrap_or_else(|| Address::from_word(rng.word().into()))
     }
 
+    fn value(&self, action: &Action<'_>, rng: &mut Rng) -> U256 {
+        if action.max_value.is_zero() {
+            return U256::ZERO;
+        }
+        let known = rng.chance(50).then(|| self.dictionary.pick(Scalar::Uint(256), rng));
+        known.unwrap_or_else(|| rng.word()).reduce_mod(action.max_value.saturating_add(U256::ONE))
+    }
+
     fn arguments(&mut self, action: &Action<'_>, rng: &mut Rng) -> Bytes {
-        action.inputs.generate(&self.dictionary, rng, &mut self.calldata);
+        action.generate(&self.dictionary, rng, &mut self.calldata);
         Bytes::copy_from_slice(&self.calldata)
     }
+}
+
+/// An action's places on the menu.
+fn entries<'a>(at: Address, action: &'a Action<'a>) -> impl Iterator<Item = (Address, &'a Action<'a>)> {
+    std::iter::repeat_n((at, action), action.weight)
+}
+
+fn below(end: U256, rng: &mut Rng) -> U256 {
+    if end.is_zero() { end } else { U256::from(rng.below(end.saturating_to())) }
 }
 
 /// A generated step while it runs.
@@ -146,7 +181,7 @@ impl Guide for Attempt<'_, '_> {
             {
                 let known = actions_by_code.entry(account.info.code_hash);
                 let actions = *known.or_insert_with(|| targets.newcomer(code).unwrap_or_default());
-                menu.extend(actions.iter().map(|action| (address, action)));
+                menu.extend(actions.iter().flat_map(|action| entries(address, action)));
             }
         });
     }

@@ -37,6 +37,11 @@ impl Fault {
         }
     }
 
+    /// A property gave the wrong answer.
+    pub(super) fn broken(reason: &str) -> Self {
+        Self { cause: Cause::Invariant, reason: reason.into() }
+    }
+
     pub(super) fn stuck(reason: impl ToString) -> Self {
         Self { cause: Cause::Stuck, reason: reason.to_string() }
     }

@@ -10,6 +10,8 @@ mod figures;
 mod harvest;
 mod intercept;
 mod ledger;
+mod mishap;
+mod property;
 mod reads;
 mod saved;
 mod selection;

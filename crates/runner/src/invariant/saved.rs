@@ -75,6 +75,7 @@ impl SavedCall {
             roll: delay(step.delay.blocks, config.max_block_delay),
             sender: Some(step.sender),
             addr: Some(step.target),
+            value: (!step.value.is_zero()).then_some(step.value),
             contract_name: Some(action.contract.id().to_string()),
             func_name: Some(action.function.name.clone()),
             signature: Some(action.function.signature()),
@@ -88,12 +89,13 @@ impl SavedCall {
     }
 
     fn step(&self) -> Option<Step> {
-        let ReportedCall { warp, roll, sender, addr, calldata, .. } = &self.call;
+        let ReportedCall { warp, roll, sender, addr, calldata, value, .. } = &self.call;
         Some(Step {
             delay: Delay { seconds: warp.unwrap_or_default(), blocks: roll.unwrap_or_default() },
             sender: (*sender)?,
             target: (*addr)?,
             calldata: calldata.clone(),
+            value: value.unwrap_or_default(),
             random_seed: self.random_seed.unwrap_or_default().wrapping_to(),
             reentries: self.reentries.clone(),
         })

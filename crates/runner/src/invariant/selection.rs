@@ -282,7 +282,7 @@ fn members(contract: &Contract) -> impl Iterator<Item = Member<'_>> {
     contract.abi().functions().map(move |function| (contract, function))
 }
 
-fn is_mutating(function: &Function) -> bool {
+pub(super) fn is_mutating(function: &Function) -> bool {
     !matches!(function.state_mutability, StateMutability::Pure | StateMutability::View)
 }
 

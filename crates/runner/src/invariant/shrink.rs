@@ -1,13 +1,13 @@
 //! Finds a short, simple sequence with the same result: fewer calls first, then their arguments,
-//! senders and delays, and all over again while anything is gained.
+//! senders, values and delays, and all over again while anything is gained.
 
 use super::{
     chain::{Chain, Outcome},
-    check::Property,
     explorer::Call,
     fault::{Cause, Fault},
-    selection::Selection,
-    step::Delay,
+    property::Property,
+    step::{Delay, Step},
+    targets::Targets,
 };
 use crate::{executor::Checkpoint, test::Test, verdict::gist};
 use alloy_primitives::{Address, I256, U160, U256};
@@ -35,14 +35,14 @@ pub(super) struct Shrunk<'a> {
 
 pub(super) fn shrink<'a>(
     test: &'a Test<'a>,
-    selection: &'a Selection<'a>,
+    targets: &'a Targets<'a>,
     property: Property,
     original: Shrunk<'a>,
 ) -> Shrunk<'a> {
     let attempts = test.config().invariant.shrink_run_limit as usize;
     let (start, best) = (Checkpoint::clone(&test.start), original);
     let mut shrinker =
-        Shrinker { test, selection, property, best, start, settled: 0, attempts: 1, gas_used: 0 };
+        Shrinker { test, targets, property, best, start, settled: 0, attempts: 1, gas_used: 0 };
     let last = shrinker.best.calls.len().saturating_sub(1);
     shrinker.remove(|index, call| index < last && call.outcome != Outcome::Succeeded);
     shrinker.attempts = attempts;
@@ -51,7 +51,7 @@ pub(super) fn shrink<'a>(
         shrinker.remove_calls();
         shrinker.simplify_arguments();
         shrinker.simplify_senders();
-        shrinker.shorten_delays();
+        shrinker.lower_amounts();
         if shrinker.best.calls.iter().map(|call| &call.step).eq(&before) {
             return shrinker.best;
         }
@@ -60,7 +60,7 @@ pub(super) fn shrink<'a>(
 
 struct Shrinker<'a> {
     test: &'a Test<'a>,
-    selection: &'a Selection<'a>,
+    targets: &'a Targets<'a>,
     property: Property,
     best: Shrunk<'a>,
     /// The state after the first `settled` calls, which the candidates at hand have in common.
@@ -86,7 +86,7 @@ impl<'a> Shrinker<'a> {
         if calls.is_empty() && matches!(self.best.goal, Goal::Fail(_)) {
             return false;
         }
-        let mut chain = Chain::new(self.test, self.selection, &self.start);
+        let mut chain = Chain::new(self.test, self.targets, &self.start);
         let reached = self.replay(&mut chain, &mut calls);
         self.attempts -= 1;
         self.gas_used = self.gas_used.saturating_add(chain.gas_used);
@@ -96,7 +96,8 @@ impl<'a> Shrinker<'a> {
     /// Returns the goal as `calls` reach it, if they do. Those after a failing one are dropped.
     fn replay(&self, chain: &mut Chain<'_>, calls: &mut Vec<Call<'a>>) -> Option<Goal> {
         let mut steps = calls.iter().enumerate().skip(self.settled);
-        let early = steps.find_map(|(index, call)| Some((index, chain.replay(&call.step).err()?)));
+        let early =
+            steps.find_map(|(index, call)| Some((index, self.property.replay(chain, &call.step).err()?)));
         let wanted = match &self.best.goal {
             Goal::Score(score) => {
                 let is_reached = early.is_none() && self.property.score(chain).ok()? == Some(*score);
@@ -109,7 +110,7 @@ impl<'a> Shrinker<'a> {
                 calls.truncate(index + 1);
                 fault
             }
-            (None, Cause::Invariant) => chain.ask(self.property.selector).err()?,
+            (None, Cause::Invariant) => self.property.judge_state(chain).err()?,
             (None, Cause::AfterInvariant) => chain.finish().err()?,
             (None, _) => return None,
         };
@@ -174,8 +175,8 @@ impl<'a> Shrinker<'a> {
             action.inputs.shrink(&calldata, share, |simpler| {
                 self.attempt(|calls| calls[index].step.calldata = simpler.clone())
             });
-            let mut chain = Chain::new(self.test, self.selection, &self.start);
-            if chain.replay(&self.best.calls[index].step).is_err() {
+            let mut chain = Chain::new(self.test, self.targets, &self.start);
+            if self.property.replay(&mut chain, &self.best.calls[index].step).is_err() {
                 break;
             }
             (self.start, self.settled) = (chain.executor.checkpoint(), index + 1);
@@ -185,10 +186,10 @@ impl<'a> Shrinker<'a> {
 
     /// Moves all the calls of a sender, or else single ones, to a sender earlier in the list.
     fn simplify_senders(&mut self) {
-        let mut plain = self.selection.senders.clone();
+        let mut plain = self.targets.selection.senders.clone();
         if plain.is_empty() {
             plain.extend(PLAIN_SENDERS.map(|number| Address::from(U160::from(number))));
-            plain.retain(|sender| !self.selection.excluded_senders.contains(sender));
+            plain.retain(|sender| !self.targets.selection.excluded_senders.contains(sender));
         }
         for index in 0..self.best.calls.len() {
             let Some(current) = self.best.calls.get(index).map(|call| call.step.sender) else { return };
@@ -204,23 +205,28 @@ impl<'a> Shrinker<'a> {
         }
     }
 
-    fn shorten_delays(&mut self) {
+    fn lower_amounts(&mut self) {
+        let is_coupled = self.targets.couples_delays();
         for index in 0..self.best.calls.len() {
-            self.shorten(index, |delay| &mut delay.seconds);
-            self.shorten(index, |delay| &mut delay.blocks);
+            if is_coupled && self.best.calls.get(index).is_some_and(|it| it.step.delay != Delay::default()) {
+                self.attempt(|calls| calls[index].step.delay = Delay::default());
+            }
+            self.lower(index, U256::from(is_coupled), |step| &mut step.delay.seconds);
+            self.lower(index, U256::from(is_coupled), |step| &mut step.delay.blocks);
+            self.lower(index, U256::ZERO, |step| &mut step.value);
         }
     }
 
-    /// Tries no delay at all, and then bisects.
-    fn shorten(&mut self, index: usize, part: fn(&mut Delay) -> &mut U256) {
-        let mut floor = U256::ZERO;
-        while let Some(current) = self.best.calls.get_mut(index).map(|call| *part(&mut call.step.delay))
+    /// Tries `least`, and then bisects.
+    fn lower(&mut self, index: usize, least: U256, part: fn(&mut Step) -> &mut U256) {
+        let mut floor = least;
+        while let Some(current) = self.best.calls.get_mut(index).map(|call| *part(&mut call.step))
             && floor < current
             && !self.is_spent()
         {
-            let shorter = if floor.is_zero() { floor } else { floor + ((current - floor) >> 1) };
-            if !self.attempt(|calls| *part(&mut calls[index].step.delay) = shorter) {
-                floor = shorter + U256::ONE;
+            let lower = if floor == least { floor } else { floor + ((current - floor) >> 1) };
+            if !self.attempt(|calls| *part(&mut calls[index].step) = lower) {
+                floor = lower + U256::ONE;
             }
         }
     }

@@ -12,6 +12,8 @@ pub(super) struct Step {
     pub sender: Address,
     pub target: Address,
     pub calldata: Bytes,
+    /// In wei. The sender is given it for the call.
+    pub value: U256,
     /// Decides what `vm.random*` returns during the call.
     pub random_seed: u64,
     /// Under `call_override`, what took the place of each inner call that could be replaced.
