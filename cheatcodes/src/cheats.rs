@@ -26,6 +26,8 @@ pub struct Suite {
     pub build: Arc<Build>,
     /// The position of the test contract in [`Build::contracts`].
     pub contract: usize,
+    /// Those of an instrumented build.
+    pub probes: Option<Arc<skribe_evm::Probes>>,
 }
 
 impl Suite {

@@ -8,6 +8,7 @@ mod frames;
 mod hooks;
 mod machine;
 mod nested;
+mod probes;
 pub mod remote;
 mod stepping;
 mod tier;
@@ -20,6 +21,7 @@ pub use code::{account_code, created_address};
 pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
 pub use machine::{Env, Evm, Limits};
 pub use nested::Root;
+pub use probes::{PROBE_BASE, Probes, Switch};
 pub use tier::Tier;
 pub use transaction::{Message, Receipt};
 pub use warmth::{cool_slot, warm_slot};
@@ -29,7 +31,14 @@ pub use world::{StoredAccount, World, WorldError};
 pub const MAX_EXCESS_BLOB_GAS: u64 = 400_000_000;
 
 /// The block, transaction, settings and journaled state that running code sees.
-pub type Context = revm::Context<revm::context::BlockEnv, revm::context::TxEnv, revm::context::CfgEnv, World>;
+pub type Context = revm::Context<
+    revm::context::BlockEnv,
+    revm::context::TxEnv,
+    revm::context::CfgEnv,
+    World,
+    revm::Journal<World>,
+    probes::ProbeCounter,
+>;
 
 /// What a transaction has loaded and changed so far.
 pub type Journal = revm::context::JournalInner<revm::context::JournalEntry>;

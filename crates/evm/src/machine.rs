@@ -1,14 +1,15 @@
 //! The machine itself: one per worker, reused for every transaction.
 
-use crate::{Context, Journal, Tier, World, nested::Workspace, trace::Tracer};
+use crate::{Context, Journal, Tier, World, nested::Workspace, probes, trace::Tracer};
 use revm::{
+    bytecode::opcode::RETURNDATACOPY,
     context::{BlockEnv, CfgEnv, FrameStack},
     handler::{
         EthFrame, EthPrecompiles, EvmTr, FrameInitOrResult, FrameResult,
         evm::{ContextDbError, FrameInitResult},
         instructions::EthInstructions,
     },
-    interpreter::{interpreter::EthInterpreter, interpreter_action::FrameInit},
+    interpreter::{Instruction, interpreter::EthInterpreter, interpreter_action::FrameInit},
     primitives::hardfork::SpecId,
     state::TransactionId,
 };
@@ -50,6 +51,13 @@ pub struct Evm {
     pub(crate) spare_workspaces: Vec<Workspace>,
 }
 
+fn instructions(spec: SpecId) -> Instructions {
+    let mut instructions = Instructions::new_mainnet_with_spec(spec);
+    let price = instructions.gas_table()[usize::from(RETURNDATACOPY)];
+    instructions.insert_instruction(RETURNDATACOPY, Instruction::new(probes::copy_or_probe), price);
+    instructions
+}
+
 impl Default for Evm {
     fn default() -> Self {
         let spec = SpecId::default();
@@ -57,7 +65,7 @@ impl Default for Evm {
         ctx.cfg.disable_nonce_check = true;
         ctx.cfg.disable_eip3607 = true;
         Self {
-            revm: Revm::new(ctx, Instructions::new_mainnet_with_spec(spec), EthPrecompiles::new(spec)),
+            revm: Revm::new(ctx, instructions(spec), EthPrecompiles::new(spec)),
             gas_limit: 0,
             isolate: false,
             tracer: None,
@@ -163,7 +171,7 @@ impl Evm {
     #[inline]
     pub(crate) fn update_opcode_prices(&mut self) -> Option<Instructions> {
         let (spec, prices) = (self.revm.ctx.cfg.spec, &mut self.revm.instruction);
-        (prices.spec != spec).then(|| std::mem::replace(prices, Instructions::new_mainnet_with_spec(spec)))
+        (prices.spec != spec).then(|| std::mem::replace(prices, instructions(spec)))
     }
 }
 

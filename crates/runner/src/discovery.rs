@@ -2,12 +2,15 @@
 
 use skribe_build::{Build, Contract, TestPrefix};
 use skribe_config::Config;
+use skribe_evm::Probes;
 use std::sync::Arc;
 
 /// The tests that a project's filters select.
 pub struct Plan {
     pub(crate) config: Arc<Config>,
     pub(crate) build: Arc<Build>,
+    /// Where hits are counted, if the build is instrumented.
+    pub probes: Option<Arc<Probes>>,
     /// Ordered by id.
     pub suites: Vec<PlannedSuite>,
 }
@@ -63,7 +66,7 @@ impl Plan {
             .filter(|suite| !suite.tests.is_empty())
             .collect();
         suites.sort_by(|a, b| a.id.cmp(&b.id));
-        Self { config, build, suites }
+        Self { config, build, probes: None, suites }
     }
 }
 

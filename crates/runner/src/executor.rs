@@ -54,6 +54,7 @@ impl Executor {
         let config = start.config();
         let mut machine = Machine::borrow();
         machine.set_limits(environment::limits(config));
+        machine.set_probes(start.suite.probes.clone());
         machine.isolate = config.evm.isolate;
         machine.translates = config.skribe.engine != Engine::Interpreted;
         *machine.world_mut() = start.world.clone();
@@ -190,6 +191,7 @@ impl Machine {
 
 impl Drop for Machine {
     fn drop(&mut self) {
+        self.set_probes(None);
         IDLE_MACHINES.with_borrow_mut(|idle| idle.extend(self.0.take()));
     }
 }

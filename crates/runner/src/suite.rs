@@ -73,7 +73,8 @@ fn set_up<'a>(
     let config =
         inline.map_err(deploy::Failure::before_set_up)?.map_or_else(|| plan.config.clone(), Arc::new);
     let seed = config.fuzz.seed.unwrap_or(run.options.seed);
-    let suite = skribe_cheatcodes::Suite { config, build: plan.build.clone(), contract: planned.contract };
+    let (build, probes) = (plan.build.clone(), plan.probes.clone());
+    let suite = skribe_cheatcodes::Suite { config, build, contract: planned.contract, probes };
     let deployment = deploy::deploy(&run.origin, suite, seed, &run.tracing)?;
     Ok(Suite { run, id: &planned.id, contract, deployment, dictionary: Default::default() })
 }
