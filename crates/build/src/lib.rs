@@ -38,6 +38,6 @@ pub use facts::{Literals, SourceFacts};
 pub use files::write_atomically;
 pub use foundry_compilers::artifacts::{StorageLayout, sourcemap};
 pub use link::LIBRARY_DEPLOYER;
-pub use outline::contract_ranges;
+pub use outline::{FunctionRange, contract_ranges, function_ranges};
 pub use progress::{OnProgress, Progress};
 pub use select::TestPrefix;

@@ -91,6 +91,32 @@ pub fn contract_ranges(path: &Path, text: &str) -> Vec<(String, Range<usize>)> {
     ranges.unwrap_or_default()
 }
 
+/// A function, modifier or constructor that has a body.
+pub struct FunctionRange {
+    /// For one without a name, its keyword.
+    pub name: String,
+    pub range: Range<usize>,
+}
+
+/// The functions of a Solidity file, and the bytes of `text` that they span.
+pub fn function_ranges(path: &Path, text: &str) -> Vec<FunctionRange> {
+    let ranges = with_tree(path, text, |unit| {
+        let items = unit.items.iter().flat_map(|item| match &item.kind {
+            ItemKind::Contract(contract) => contract.body.as_slice(),
+            _ => std::slice::from_ref(item),
+        });
+        let functions = items.filter_map(|item| match &item.kind {
+            ItemKind::Function(function) if function.body.is_some() => Some(FunctionRange {
+                name: function.header.name.map_or_else(|| function.kind.to_string(), |name| name.to_string()),
+                range: item.span.to_range(),
+            }),
+            _ => None,
+        });
+        functions.collect()
+    });
+    ranges.unwrap_or_default()
+}
+
 fn collect_types(items: &[ast::Item<'_>], prefix: &str, found: &mut Declarations) {
     for item in items {
         match &item.kind {

@@ -35,7 +35,7 @@ impl Tracer {
             costs.start_frame(ctx, input);
         }
         if let Some(trail) = &mut self.trail {
-            trail.start_frame(input);
+            trail.start_frame(ctx, input);
         }
     }
 

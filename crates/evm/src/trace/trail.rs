@@ -4,7 +4,7 @@
 //! in proportion to the code, however long the frame runs.
 
 use crate::{Context, OpcodeSet};
-use alloy_primitives::{Bytes, map::HashMap};
+use alloy_primitives::{Bytes, Selector, map::HashMap};
 use revm::{
     bytecode::opcode::{JUMP, JUMPI},
     interpreter::{CallInputs, FrameInput, Interpreter, InterpreterResult},
@@ -34,6 +34,7 @@ pub struct Path {
     /// Empty for a frame that ran none.
     pub code: Bytes,
     pub is_creation: bool,
+    pub selector: Option<Selector>,
     /// The first and last instruction of the stretch that it is in.
     current: (usize, usize),
     last_runs: HashMap<(usize, usize), u64>,
@@ -77,8 +78,14 @@ impl Trail {
         if self.failed.is_empty() { self.marked } else { self.failed }
     }
 
-    pub(super) fn start_frame(&mut self, input: &FrameInput) {
-        let path = Path { is_creation: matches!(input, FrameInput::Create(_)), ..Path::default() };
+    pub(super) fn start_frame(&mut self, ctx: &Context, input: &FrameInput) {
+        let path = match input {
+            FrameInput::Call(call) => Path {
+                selector: call.input.as_bytes(ctx).first_chunk().map(Selector::from),
+                ..Path::default()
+            },
+            _ => Path { is_creation: true, ..Path::default() },
+        };
         self.open.push(OpenFrame { path, ..OpenFrame::default() });
     }
 

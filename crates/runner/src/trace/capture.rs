@@ -2,7 +2,6 @@
 
 use super::{Phase, blame};
 use crate::{Status, TestResult, executor::Executor};
-use alloy_primitives::Selector;
 use skribe_cheatcodes::{Tape, UnmetEmit};
 use skribe_evm::{
     EvmError, Message,
@@ -65,8 +64,6 @@ impl Evidence {
 
 #[derive(Debug)]
 pub(super) struct Failure {
-    /// The function that the transaction called; none for a constructor.
-    pub entry: Option<Selector>,
     /// The innermost frame comes first.
     pub paths: Vec<Path>,
     pub unmet_emit: Option<UnmetEmit>,
@@ -118,14 +115,13 @@ impl Executor {
         result: &mut TestResult,
     ) -> Result<(), EvmError> {
         let Rerun { message, tape } = rerun;
-        let entry = message.data.first_chunk().map(Selector::from).filter(|_| message.to.is_call());
         let reason = result.reason.as_deref().unwrap_or_default();
         self.send_again(message, capture.tracer_with(Some(blame::trail(reason))), tape)?;
 
         let Tracer { calls, costs, trail } = *self.take_tracer().unwrap_or_default();
         let paths = trail.map(Trail::finish).unwrap_or_default();
         let unmet_emit = self.cheats.state.unmet_emit().filter(|_| blame::is_about_emit(reason));
-        result.evidence.failure = Some(Arc::new(Failure { entry, paths, unmet_emit }));
+        result.evidence.failure = Some(Arc::new(Failure { paths, unmet_emit }));
         result.evidence.add(capture.phase, calls, costs);
         Ok(())
     }

@@ -10,6 +10,7 @@ mod decode;
 mod findings;
 mod gas;
 mod internal;
+mod merges;
 mod mismatch;
 mod precompiles;
 mod prune;

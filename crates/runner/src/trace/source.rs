@@ -1,8 +1,13 @@
 //! From an offset in a contract's code to its place in the sources.
 
 use super::Statement;
-use revm::bytecode::opcode::{CALL, CALLCODE, CREATE, CREATE2, DELEGATECALL, JUMPDEST, OpCode, STATICCALL};
-use skribe_build::sourcemap::{Jump, SourceMap};
+use revm::bytecode::opcode::{
+    CALL, CALLCODE, CREATE, CREATE2, DELEGATECALL, JUMPDEST, JUMPI, OpCode, STATICCALL,
+};
+use skribe_build::{
+    FunctionRange,
+    sourcemap::{Jump, SourceMap},
+};
 use skribe_config::Config;
 use std::{
     ops::{Range, RangeInclusive},
@@ -25,21 +30,40 @@ impl Span {
     pub(super) fn contains(self, other: Self) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
+
+    pub(super) fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// Another piece of the same file.
+    pub(super) fn moved_to(self, Range { start, end }: Range<usize>) -> Self {
+        Self { start, end, ..self }
+    }
 }
 
 pub(super) struct Instruction {
     pc: usize,
+    pub opcode: u8,
+    /// The last bytes of what it pushes.
+    immediate: usize,
     pub span: Option<Span>,
     pub jump: Jump,
-    pub starts_frame: bool,
     /// Whether it and all before it in its block have the span of the block's `JUMPDEST`.
     pub continues_block: bool,
+}
+
+impl Instruction {
+    pub(super) fn starts_frame(&self) -> bool {
+        matches!(self.opcode, CALL | CALLCODE | DELEGATECALL | STATICCALL | CREATE | CREATE2)
+    }
 }
 
 /// Creation or runtime code, with its source map laid over it.
 pub(super) struct Program {
     pub build_id: String,
     instructions: Vec<Instruction>,
+    /// solc pushes all targets of jumps at one width.
+    label_push: Option<u8>,
 }
 
 impl Program {
@@ -53,12 +77,30 @@ impl Program {
                 element.index().map(|file| Span { file, start, end: start + element.length() as usize });
             let continues_block = opcode == JUMPDEST
                 || instructions.last().is_some_and(|last| last.continues_block && last.span == span);
-            let starts_frame =
-                matches!(opcode, CALL | CALLCODE | DELEGATECALL | STATICCALL | CREATE | CREATE2);
-            instructions.push(Instruction { pc, span, jump: element.jump(), starts_frame, continues_block });
-            pc += 1 + OpCode::new(opcode).map_or(0, |opcode| opcode.info().immediate_size().into());
+            let size = OpCode::new(opcode).map_or(0, |opcode| opcode.info().immediate_size().into());
+            let immediate =
+                code[pc + 1..].iter().take(size).fold(0, |high, low| high << 8 | usize::from(*low));
+            instructions.push(Instruction {
+                pc,
+                opcode,
+                immediate,
+                span,
+                jump: element.jump(),
+                continues_block,
+            });
+            pc += 1 + size;
         }
-        Self { build_id, instructions }
+        let label_push =
+            instructions.windows(2).find(|pair| pair[1].opcode == JUMPI).map(|pair| pair[0].opcode);
+        Self { build_id, instructions, label_push }
+    }
+
+    /// The label that `instruction` may push, or where it goes on if it is a branch that is not taken.
+    pub(super) fn offset_named_by(&self, instruction: &Instruction) -> Option<usize> {
+        match instruction.opcode {
+            JUMPI => Some(instruction.pc + 1),
+            opcode => (Some(opcode) == self.label_push).then_some(instruction.immediate),
+        }
     }
 
     pub(super) fn between(&self, pcs: RangeInclusive<usize>) -> &[Instruction] {
@@ -76,6 +118,7 @@ pub(super) struct SourceFile {
     pub is_dependency: bool,
     text: String,
     contracts: OnceLock<Vec<(String, Range<usize>)>>,
+    functions: OnceLock<Vec<FunctionRange>>,
 }
 
 impl SourceFile {
@@ -88,17 +131,33 @@ impl SourceFile {
             || config.paths.libs.iter().any(|libs| absolute.starts_with(libs));
         // The compiler was given the text with these line ends, so its offsets count them.
         let text = skribe_config::read_text(&absolute).ok()?.replace("\r\n", "\n");
-        Some(Self { path: path.to_owned(), is_dependency, text, contracts: OnceLock::new() })
+        Some(Self {
+            path: path.to_owned(),
+            is_dependency,
+            text,
+            contracts: OnceLock::new(),
+            functions: OnceLock::new(),
+        })
     }
 
     pub(super) fn text_of(&self, span: Span) -> Option<&str> {
-        self.text.get(span.start..span.end)
+        self.text.get(span.range())
     }
 
     /// The offsets at which the lines up to that of `span` start.
     pub(super) fn line_starts(&self, span: Span) -> Option<Vec<usize>> {
         let breaks = self.text.get(..span.start)?.match_indices('\n');
         Some(std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect())
+    }
+
+    /// The code of each line that `range` touches, without margins and comment, and the offset of its start.
+    pub(super) fn lines(&self, range: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+        let first = self.text.get(..range.start).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
+        self.text[first..].split_inclusive('\n').scan(first, move |next, line| {
+            let start = std::mem::replace(next, *next + line.len());
+            (start < range.end)
+                .then(|| (*next - line.trim_start().len(), line.split("//").next().unwrap_or(line).trim()))
+        })
     }
 
     pub(super) fn statement_at(&self, span: Span, is_approximate: bool) -> Option<Statement> {
@@ -120,4 +179,25 @@ impl SourceFile {
         let contracts = self.contracts.get_or_init(|| skribe_build::contract_ranges(&self.path, &self.text));
         contracts.iter().find(|(_, range)| range.contains(&span.start)).map(|(name, _)| name.as_str())
     }
+
+    /// The function, modifier or constructor that `span` lies in.
+    pub(super) fn function_around(&self, span: Span) -> Option<&FunctionRange> {
+        self.functions().iter().find(|function| function.range.contains(&span.start))
+    }
+
+    /// The function of that name, by preference in the contract that `near` lies in.
+    pub(super) fn function_named(&self, name: &str, near: Span) -> Option<&FunctionRange> {
+        let named = self.functions().iter().filter(|function| function.name == name);
+        named.min_by_key(|it| {
+            self.contract_around(near.moved_to(it.range.clone())) != self.contract_around(near)
+        })
+    }
+
+    fn functions(&self) -> &[FunctionRange] {
+        self.functions.get_or_init(|| skribe_build::function_ranges(&self.path, &self.text))
+    }
+}
+
+pub(super) fn words(source: &str) -> impl Iterator<Item = &str> {
+    source.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|word| !word.is_empty())
 }

@@ -194,6 +194,23 @@ fn each_failure_names_the_statement_behind_it() {
 }
 
 #[test]
+fn merged_code_is_blamed_on_the_copy_that_was_meant() {
+    let project = Traced::new();
+    let run = project.run("--mc MergedTest").exits(1);
+    for (line, number) in project.read("test/Merged.t.sol").lines().zip(1..) {
+        for test in line.split("// blamed by ").skip(1).flat_map(str::split_whitespace) {
+            let lines = explanation(&run, test);
+            assert_eq!(lines[0], format!("at test/Merged.t.sol:{number}: {}", line.trim()));
+            assert!(lines.len() == 1 || !line.contains("assertEq(sum"), "{lines:?}");
+        }
+    }
+    let mut spelt = ["testSpeltOneWay", "testSpeltAnotherWay"].map(|test| explanation(&run, test).concat());
+    spelt.sort();
+    assert!(spelt[0].starts_with("at ") && spelt[0].contains("till.debt()"), "{spelt:?}");
+    assert!(spelt[1].starts_with("near ") && !spelt[1].contains("till.debt()"), "{spelt:?}");
+}
+
+#[test]
 fn a_place_in_code_of_an_ir_profile_is_marked_as_approximate() {
     let fees = "contract Fees {
         uint256 constant LIMIT = 30;
