@@ -15,7 +15,7 @@ use foundry_compilers::{
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::{BuildError, files::Stamp};
+use crate::{BuildError, TestPrefix, files::Stamp};
 
 /// Names one compiled contract. Ids sort in Forge's order and display as `path:Name`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -80,6 +80,8 @@ pub(crate) struct Artifact {
     /// The state of the JSON file that this was taken from.
     pub stamp: Option<Stamp>,
     pub signatures: Vec<String>,
+    /// The signatures of the tests that declare a result.
+    pub returning_tests: Vec<String>,
     pub constructor_arity: usize,
     pub errors: Vec<Selector>,
     pub events: Vec<B256>,
@@ -105,11 +107,13 @@ impl Artifact {
         let runtime = deployed.and_then(|deployed| deployed.bytecode.as_ref());
         let runtime = append_code(&mut payload, runtime).map_err(invalid)?;
         let immutables = deployed.iter().flat_map(|code| code.immutable_references.values());
+        let returning = abi.functions().filter(|it| !it.outputs.is_empty()).map(|it| it.signature());
 
         Ok(Self {
             stamp: Stamp::of(&id.artifact),
             id,
             signatures: abi.functions().map(|function| function.signature()).collect(),
+            returning_tests: returning.filter(|signature| TestPrefix::of(signature).is_some()).collect(),
             constructor_arity: abi.constructor().map_or(0, |constructor| constructor.inputs.len()),
             errors: abi.errors().map(|error| error.selector()).collect(),
             events: abi.events().map(|event| event.selector()).collect(),

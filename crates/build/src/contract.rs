@@ -59,6 +59,11 @@ impl Contract {
         &self.artifact.signatures
     }
 
+    /// Whether the test with this signature declares a result, without parsing the ABI.
+    pub fn test_returns_values(&self, signature: &str) -> bool {
+        self.artifact.returning_tests.iter().any(|test| test == signature)
+    }
+
     /// The number of constructor parameters, without parsing the ABI.
     pub fn constructor_arity(&self) -> usize {
         self.artifact.constructor_arity

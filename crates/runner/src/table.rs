@@ -25,6 +25,9 @@ pub(crate) fn run(test: &Test<'_>) -> Result<TestResult, EvmError> {
             executor.capture = test.tracing().passing();
         }
         let receipt = executor.send(test.call(calldata.clone()))?;
+        if let Some(failure) = test.misfit_result(&receipt) {
+            return Ok(failure);
+        }
         let verdict = executor.judge(test.address(), &receipt)?;
         let (status, reason) = executor.conclude(verdict, &receipt);
         if verdict == Verdict::Skipped {

@@ -7,10 +7,11 @@ use crate::{
     suite::Suite,
     trace::Tracing,
 };
+use alloy_dyn_abi::FunctionExt;
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, Selector, U256, keccak256};
 use skribe_config::Config;
-use skribe_evm::{EvmError, Message};
+use skribe_evm::{EvmError, Message, Receipt};
 use std::borrow::Cow;
 
 alloy_sol_types::sol! {
@@ -98,6 +99,14 @@ impl<'a> Test<'a> {
     /// A call of the test contract from the configured sender.
     pub(crate) fn call(&self, calldata: impl Into<Bytes>) -> Message {
         Message::call(self.config().evm.sender, self.address(), calldata)
+    }
+
+    /// The failure of a call that returned something else than the test declares.
+    pub(crate) fn misfit_result(&self, receipt: &Receipt) -> Option<TestResult> {
+        if !receipt.status.is_ok() || !self.suite.contract.test_returns_values(&self.planned.signature) {
+            return None;
+        }
+        self.function().abi_decode_output(&receipt.output).err().map(|error| self.failed(error))
     }
 
     pub(crate) fn failed(&self, reason: impl ToString) -> TestResult {

@@ -7,6 +7,9 @@ pub(crate) fn run(test: &Test<'_>) -> Result<TestResult, EvmError> {
     let mut executor = Executor::new(&test.start);
     executor.capture = test.tracing().passing();
     let receipt = executor.send(test.call(test.selector()))?;
+    if let Some(failure) = test.misfit_result(&receipt) {
+        return Ok(failure);
+    }
     let verdict = executor.judge(test.address(), &receipt)?;
     let mut result = test.report.clone();
     (result.status, result.reason) = executor.conclude(verdict, &receipt);

@@ -139,9 +139,33 @@ contract RemovedPrefixTest {
 }
 
 contract ReturnValueTest {
-    function test_MayBeMissing() public pure returns (uint256) {
+    uint256[] public fixtureRow = [1, 2];
+
+    // expect-fail: ABI decoding failed: buffer overrun while deserializing
+    function test_MustBeThere() public pure returns (uint256) {
         assembly {
             stop()
+        }
+    }
+
+    // expect-fail: ABI decoding failed: buffer overrun while deserializing
+    function table_MustBeThere(uint256 row) public pure returns (uint256) {
+        assembly {
+            if eq(row, 2) { stop() }
+        }
+        return row;
+    }
+
+    function testFuzz_MayBeMissing(uint256) public pure returns (uint256) {
+        assembly {
+            stop()
+        }
+    }
+
+    function test_MayBeDirty() public pure returns (bool) {
+        assembly {
+            mstore(0, 999)
+            return(0, 32)
         }
     }
 }
