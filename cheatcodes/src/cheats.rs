@@ -46,6 +46,8 @@ pub struct Cheats {
     pub explains_reverts: bool,
     /// While set, it gains the address and code of each contract that is created.
     pub created: Option<Vec<(Address, Bytes)>>,
+    /// Where the next contract is created, whatever its creator's nonce.
+    pub next_address: Option<Address>,
 }
 
 impl Cheats {
@@ -57,6 +59,7 @@ impl Cheats {
             collects_logs: false,
             explains_reverts: false,
             created: None,
+next_address: None,
         }
     }
 
@@ -206,6 +209,9 @@ impl Hooks for Cheats {
     }
 
     fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult> {
+        if let Some(address) = self.next_address.take() {
+            create.set_scheme(revm::context::CreateScheme::Custom { address });
+        }
         let (status, output) = reverted(self.start_create(evm, create).err()?);
         Some(InterpreterResult::new(status, output, Gas::new(create.gas_limit())))
     }

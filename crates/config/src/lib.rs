@@ -5,6 +5,7 @@
 
 mod error;
 mod extract;
+mod harness;
 mod inline;
 mod known_keys;
 mod load;
@@ -19,6 +20,7 @@ mod warning;
 
 pub use error::ConfigError;
 pub use foundry_compilers::artifacts::EvmVersion;
+pub use harness::{HarnessFile, TestMode};
 pub use inline::InlineConfig;
 pub use load::Loaded;
 pub use settings::*;

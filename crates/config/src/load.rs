@@ -9,7 +9,7 @@ use crate::{
     CompilerConfig, Config, ConfigError, EvmVersion, Glob, Overrides, SolcRequest, Warning,
     extract::{self, General},
     known_keys, remappings, root,
-    sources::{DEFAULT_PROFILE, Environment, Sources},
+    sources::{CONFIG_FILE, DEFAULT_PROFILE, Environment, Sources},
 };
 
 /// A project's settings, and what the user should be told about them.
@@ -30,6 +30,11 @@ impl Config {
         let root = if root.is_some() { &start } else { root::find(&start) };
         root::refuse_stylus(&start, root)?;
         load(root, overrides, &Environment::of_process())
+    }
+
+    /// The root of the project that holds `path`, if there is a `foundry.toml` at or above it.
+    pub fn root_around(path: &Path) -> Option<&Path> {
+        Some(root::find(path)).filter(|root| root.join(CONFIG_FILE).is_file())
     }
 }
 
@@ -63,9 +68,6 @@ pub(crate) fn load(
     }
     if merged.extract::<General>()?.dynamic_test_linking {
         warnings.push(Warning::DynamicTestLinking);
-    }
-    if merged.contains("fuzz.corpus_dir") || merged.contains("invariant.corpus_dir") {
-        warnings.push(Warning::Corpus);
     }
     Ok(Loaded { config, warnings })
 }

@@ -8,7 +8,8 @@ pub enum Warning {
     UnknownProfile(String),
     UnreadableDotenv { file: PathBuf, cause: String },
     DynamicTestLinking,
-    Corpus,
+    /// Keys of an `echidna.yaml` or a `medusa.json`.
+    Unhonoured { file: PathBuf, keys: Vec<String> },
 }
 
 impl fmt::Display for Warning {
@@ -29,7 +30,7 @@ impl fmt::Display for Warning {
             Self::DynamicTestLinking => {
                 f.write_str("`dynamic_test_linking` has no effect: gas is that of a normal build")
             }
-            Self::Corpus => f.write_str("`corpus_dir` has no effect: no corpus is replayed or kept"),
+            Self::Unhonoured { file, keys } => write!(f, "{}: these keys have no effect: {}", file.display(), keys.join(", ")),
         }
     }
 }

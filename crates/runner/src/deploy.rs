@@ -4,6 +4,7 @@ use crate::{
     Status, TestResult, TestType,
     discovery::Hook,
     environment,
+    harness::{self, Placement},
     executor::{Checkpoint, Executor},
     trace::{Phase, Tracing},
     verdict::Verdict,
@@ -15,7 +16,7 @@ use alloy_sol_types::SolCall;
 use revm::state::{AccountInfo, Bytecode};
 use skribe_build::{Contract, LIBRARY_DEPLOYER};
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, Origin, State, Suite};
-use skribe_config::{CREATE2_FACTORY, DEFAULT_SENDER};
+use skribe_config::{CREATE2_FACTORY, DEFAULT_SENDER, HarnessConfig};
 use skribe_evm::{EvmError, Message, StoredAccount, WorldError};
 use skribe_fuzz::Fixtures;
 
@@ -44,6 +45,8 @@ pub(crate) struct Deployment {
     pub fixtures: Fixtures,
     /// The contracts that were created on the way, with the code that they got. Etched ones are not among them.
     pub created: Vec<(Address, Bytes)>,
+    /// For a harness, the contracts that its settings name as targets, itself included.
+    pub targets: Vec<Address>,
     /// The logs and labels so far, which every test's result starts with.
     pub report: TestResult,
 }
@@ -82,34 +85,26 @@ pub(crate) fn deploy(
     tracing: &Tracing<'_>,
 ) -> Result<Deployment, Failure> {
     let (config, contract) = (&suite.config, suite.contract());
-    let sender = config.evm.sender;
-    let address = sender.create(1);
+    let placed = config.harness.as_ref().map(|it| harness::placements(it, config, &suite.build, contract));
+    let placed = placed.transpose().map_err(Failure::before_set_up)?.unwrap_or_default();
+    let address = placed.iter().find(|it| it.is_harness).map_or(config.evm.sender.create(1), |it| it.address);
     let mut deployer = Deployer {
         executor: Executor::new(&genesis(origin, &suite, address, seed)),
         report: TestResult::default(),
+        tracing,
     };
     deployer.executor.cheats.created = Some(Vec::new());
-
-    deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], U256::MAX)?;
-    deployer.executor.world_mut().edit(sender, |account| account.nonce = 1)?;
     deployer.executor.capture = tracing.setting_up(Phase::Deployment);
-    for library in suite.build.libraries() {
-        deployer.commit("setUp()", Message::create(LIBRARY_DEPLOYER, library.creation_code().clone()))?;
-    }
-    deployer.fund([address], config.evm.initial_balance)?;
-    deployer.commit("constructor()", Message::create(sender, contract.creation_code().clone()))?;
-    deployer.fund([sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], config.evm.initial_balance)?;
-    deployer.deploy_factory()?;
-    if Hook::find(contract, "setUp").exists() {
-        deployer.executor.capture = tracing.setting_up(Phase::Setup);
-        deployer.commit("setUp()", Message::call(DEFAULT_SENDER, address, setUpCall::SELECTOR))?;
-        deployer.executor.env_mut().chain_id = deployer.executor.evm().ctx().cfg.chain_id;
+    match &config.harness {
+        Some(harness) => deployer.deploy_harness(&suite, harness, &placed, address)?,
+        None => deployer.deploy_test(&suite, address)?,
     }
 
-    let Deployer { mut executor, report } = deployer;
+    let Deployer { mut executor, report, .. } = deployer;
     let created = executor.cheats.created.take().unwrap_or_default();
     let fixtures = read_fixtures(&mut executor, contract, address)?;
-    Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, created, report })
+    let targets = placed.iter().filter(|it| it.is_target).map(|it| it.address).collect();
+    Ok(Deployment { address, checkpoint: executor.checkpoint(), fixtures, created, targets, report })
 }
 
 fn genesis(origin: &Origin, suite: &Suite, test: Address, seed: U256) -> Checkpoint {
@@ -132,12 +127,64 @@ fn genesis(origin: &Origin, suite: &Suite, test: Address, seed: U256) -> Checkpo
     Checkpoint { suite: suite.clone(), world, env, cheats, explains_reverts }
 }
 
-struct Deployer {
+struct Deployer<'a> {
     executor: Executor,
     report: TestResult,
+    tracing: &'a Tracing<'a>,
 }
 
-impl Deployer {
+impl Deployer<'_> {
+    fn deploy_test(&mut self, suite: &Suite, address: Address) -> Result<(), Failure> {
+        let (evm, contract) = (&suite.config.evm, suite.contract());
+        self.fund([evm.sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], U256::MAX)?;
+        self.executor.world_mut().edit(evm.sender, |account| account.nonce = 1)?;
+        self.deploy_libraries(suite)?;
+        self.fund([address], evm.initial_balance)?;
+        self.commit("constructor()", Message::create(evm.sender, contract.creation_code().clone()))?;
+        self.fund([evm.sender, DEFAULT_SENDER, LIBRARY_DEPLOYER], evm.initial_balance)?;
+        self.deploy_factory()?;
+        if Hook::find(contract, "setUp").exists() {
+            self.set_up(DEFAULT_SENDER, address)?;
+        }
+        Ok(())
+    }
+
+    fn deploy_harness(
+        &mut self,
+        suite: &Suite,
+        harness: &HarnessConfig,
+        placed: &[Placement<'_>],
+        address: Address,
+    ) -> Result<(), Failure> {
+        let deployer = harness.deployer;
+        self.fund(harness.senders.iter().copied().chain([deployer]), harness.sender_balance)?;
+        self.deploy_libraries(suite)?;
+        self.deploy_factory()?;
+        for placement in placed {
+            let (code, value) = (placement.creation_code(), placement.balance);
+            self.executor.world_mut().edit(deployer, |it| it.balance = it.balance.saturating_add(value))?;
+            self.executor.cheats.next_address = Some(placement.address);
+            self.commit("constructor()", Message { value, ..Message::create(deployer, code) })?;
+        }
+        if harness.sets_up(suite.contract().signatures()) {
+            self.set_up(deployer, address)?;
+        }
+        Ok(())
+    }
+
+    fn deploy_libraries(&mut self, suite: &Suite) -> Result<(), Failure> {
+        suite.build.libraries().try_for_each(|library| {
+            self.commit("setUp()", Message::create(LIBRARY_DEPLOYER, library.creation_code().clone()))
+        })
+    }
+
+    fn set_up(&mut self, sender: Address, test: Address) -> Result<(), Failure> {
+        self.executor.capture = self.tracing.setting_up(Phase::Setup);
+        self.commit("setUp()", Message::call(sender, test, setUpCall::SELECTOR))?;
+        self.executor.env_mut().chain_id = self.executor.evm().ctx().cfg.chain_id;
+        Ok(())
+    }
+
     fn fund(&mut self, accounts: impl IntoIterator<Item = Address>, balance: U256) -> Result<(), WorldError> {
         let world = self.executor.world_mut();
         accounts.into_iter().try_for_each(|address| world.edit(address, |account| account.balance = balance))

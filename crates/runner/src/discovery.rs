@@ -1,5 +1,6 @@
 //! Which contracts are suites and which of their functions run. Only names count.
 
+use crate::Property;
 use skribe_build::{Build, Contract, TestPrefix};
 use skribe_config::Config;
 use skribe_evm::Probes;
@@ -26,11 +27,18 @@ pub struct PlannedSuite {
 pub struct PlannedTest {
     pub signature: String,
     pub kind: TestType,
+    /// What it asks, if it is a harness's test. It then need not be a function.
+    pub property: Option<Property>,
 }
 
 impl PlannedTest {
     pub fn name(&self) -> &str {
         name_in(&self.signature)
+    }
+
+    /// Its name, in a form that a file or a Solidity function can have.
+    pub fn identifier(&self) -> String {
+        self.name().trim().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
     }
 }
 
@@ -70,7 +78,7 @@ impl Plan {
     }
 }
 
-fn is_selected(config: &Config, contract: &Contract) -> bool {
+pub(crate) fn is_selected(config: &Config, contract: &Contract) -> bool {
     let id = contract.id();
     let path = config.root.join(&id.source);
     contract.has_code()
@@ -83,7 +91,7 @@ fn is_selected(config: &Config, contract: &Contract) -> bool {
 fn selected_tests(config: &Config, contract: &Contract) -> Vec<PlannedTest> {
     let select = |signature: &String| {
         let kind = TestType::of(signature).filter(|_| config.filter.matches_test(signature))?;
-        Some(PlannedTest { signature: signature.clone(), kind })
+        Some(PlannedTest { signature: signature.clone(), kind, property: None })
     };
     contract.signatures().iter().filter_map(select).collect()
 }

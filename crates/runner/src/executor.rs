@@ -5,7 +5,7 @@ use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use skribe_cheatcodes::{Cheats, State, Suite, Tape};
 use skribe_config::{Config, DEFAULT_SENDER, Engine};
-use skribe_evm::{Env, Evm, EvmError, Message, Receipt, World, trace::Tracer};
+use skribe_evm::{Env, Evm, EvmError, Limits, Message, Receipt, World, trace::Tracer};
 use std::{cell::RefCell, sync::Arc};
 
 pub(crate) const VERBOSITY_OF_LOGS: u8 = 2;
@@ -99,6 +99,11 @@ impl Executor {
     /// The surroundings of the next transaction.
     pub(crate) fn env_mut(&mut self) -> &mut Env {
         &mut self.env
+    }
+
+    /// Sets the gas of each transaction from the next one on.
+    pub(crate) fn limit_gas(&mut self, gas: u64) {
+        self.machine.set_limits(Limits { gas, ..environment::limits(&self.cheats.suite.config) });
     }
 
     /// Decides the values of `vm.random*` from the next transaction on.

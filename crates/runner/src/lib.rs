@@ -11,6 +11,7 @@ mod event;
 mod executor;
 mod failure_file;
 mod fuzz;
+mod harness;
 mod invariant;
 mod result;
 mod schedule;
@@ -23,7 +24,8 @@ mod verdict;
 
 pub use discovery::{Plan, PlannedSuite, PlannedTest, TestType};
 pub use event::Event;
-pub use invariant::{CallCounts, InvariantFigures};
+pub use harness::{HarnessError, Placement};
+pub use invariant::{CallCounts, InvariantFigures, Property, Watch, assertion_events};
 pub use result::{GasSpread, Status, SuiteResult, TestKind, TestResult};
 pub use schedule::{Options, RunError};
 pub use skribe_cheatcodes::GasSnapshots;

@@ -22,6 +22,8 @@ pub struct FuzzConfig {
     pub dictionary: DictionaryConfig,
     pub gas_report_samples: u32,
     pub failure_persist_dir: PathBuf,
+    /// Where inputs that reached new code are kept between runs.
+    pub corpus_dir: Option<PathBuf>,
     pub show_logs: bool,
     /// In seconds.
     pub timeout: Option<u32>,
@@ -38,6 +40,7 @@ impl Default for FuzzConfig {
             dictionary: DictionaryConfig::default(),
             gas_report_samples: 256,
             failure_persist_dir: "cache/fuzz".into(),
+corpus_dir: None,
             show_logs: false,
             timeout: None,
         }
@@ -61,6 +64,8 @@ pub struct InvariantConfig {
     pub max_assume_rejects: u32,
     pub gas_report_samples: u32,
     pub failure_persist_dir: PathBuf,
+    /// Where inputs that reached new code are kept between runs.
+    pub corpus_dir: Option<PathBuf>,
     pub show_metrics: bool,
     pub show_solidity: bool,
     /// In seconds.
@@ -83,6 +88,7 @@ impl Default for InvariantConfig {
             max_assume_rejects: 65536,
             gas_report_samples: 256,
             failure_persist_dir: "cache/invariant".into(),
+corpus_dir: None,
             show_metrics: true,
             show_solidity: false,
             timeout: None,

@@ -14,6 +14,8 @@ pub struct HarnessConfig {
     pub balance: U256,
     /// What is deployed, in order. The harness comes last unless it is listed.
     pub deployments: Vec<Deployed>,
+    /// See [`Self::sets_up`].
+    pub calls_set_up: bool,
     /// There is at least one.
     pub senders: Vec<Address>,
     pub property_sender: Address,
@@ -38,7 +40,9 @@ pub struct HarnessTests {
     pub assertions: bool,
     pub overflows: bool,
     pub destruction: bool,
-    /// Functions with these prefixes are never among a sequence's calls, whatever is switched on.
+    /// Functions with this prefix are tests in the modes that ask functions, and are never called in a sequence.
+    pub reserved_prefix: Option<String>,
+    /// Functions with these prefixes are tests if they have a test's types, and else are called like any other.
     pub property_prefixes: Vec<String>,
     pub optimization_prefixes: Vec<String>,
     /// The panic codes that count as failed assertions.
@@ -74,18 +78,18 @@ pub enum FunctionFilter {
     Except(Vec<String>),
 }
 
+impl HarnessConfig {
+    /// Whether `setUp` is called of a harness that has these functions.
+    pub fn sets_up(&self, signatures: &[String]) -> bool {
+        self.calls_set_up && ["setUp()", "IS_TEST()"].iter().all(|needed| signatures.iter().any(|it| it == needed))
+    }
+}
+
 impl FunctionFilter {
     pub fn admits(&self, contract: &str, signature: &str) -> bool {
         let (Self::Only(names) | Self::Except(names)) = self;
         let is_listed = names.iter().any(|name| name.split_once('.') == Some((contract, signature)));
         is_listed == matches!(self, Self::Only(_))
-    }
-}
-
-impl HarnessTests {
-    /// Whether a function is asked about states, and so is no call of a sequence.
-    pub fn is_prefixed(&self, name: &str) -> bool {
-        self.property_prefixes.iter().chain(&self.optimization_prefixes).any(|it| name.starts_with(it))
     }
 }
 
@@ -97,8 +101,9 @@ impl Default for HarnessTests {
             assertions: false,
             overflows: false,
             destruction: false,
-            property_prefixes: vec!["echidna_".into(), "property_".into()],
-            optimization_prefixes: vec!["echidna_".into(), "optimize_".into()],
+            reserved_prefix: Some("echidna_".into()),
+ property_prefixes: vec!["property_".into()],
+            optimization_prefixes: vec!["optimize_".into()],
             panics: vec![ASSERT_PANIC],
             asserts_in_all_contracts: false,
         }
@@ -114,7 +119,8 @@ impl Default for HarnessConfig {
             address: Some(address!("0x00a329c0648769a73afac7f9381e08fb43dbea72")),
             balance: U256::ZERO,
             deployments: Vec::new(),
-            senders: senders.into(),
+calls_set_up: true,
+ senders: senders.into(),
             property_sender: senders[0],
             sender_balance: U256::from(u32::MAX),
             max_value: U256::from(100 * 10_u128.pow(18)),

@@ -131,6 +131,8 @@ impl Config {
     pub(crate) fn anchor_test_paths(&mut self) {
         [&mut self.fuzz.failure_persist_dir, &mut self.invariant.failure_persist_dir]
             .into_iter()
+            .chain(&mut self.fuzz.corpus_dir)
+            .chain(&mut self.invariant.corpus_dir)
             .chain(self.cheatcodes.fs_permissions.iter_mut().map(|permission| &mut permission.path))
             .for_each(|path| *path = anchored(&self.root, path));
     }

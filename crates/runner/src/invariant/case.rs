@@ -28,11 +28,15 @@ pub(super) struct Case<'a> {
     targets: &'a Targets<'a>,
     pub property: Property,
     file: FailureFile,
+    fails_in_call: bool,
     result: TestResult,
 }
 
 /// The result of an invariant that skips itself.
 pub(super) fn skipped(test: &Test<'_>) -> Option<TestResult> {
+    if test.planned.property.is_some() {
+        return None;
+    }
     let mut executor = Executor::new(&test.start);
     let receipt = executor.send(test.call(test.selector())).ok()?;
     let verdict =
@@ -61,22 +65,38 @@ fn property_of(test: &Test<'_>) -> Property {
 impl<'a> Case<'a> {
     /// Breaks with the result if a saved failure still fails, or the invariant does before any call.
     pub(super) fn open(test: &'a Test<'a>, targets: &'a Targets<'a>) -> ControlFlow<Box<TestResult>, Self> {
-        if !test.function().inputs.is_empty() {
+        if test.planned.property.is_none() && !test.function().inputs.is_empty() {
             return ControlFlow::Break(
                 cannot_start(test, "Invariant test function should have no inputs").into(),
             );
         }
         let file = FailureFile::of(test, &test.config().invariant.failure_persist_dir);
-        let mut case = Self { test, targets, property: property_of(test), file, result: test.report.clone() };
+        let property = test.planned.property.unwrap_or_else(|| property_of(test));
+        let mut case = Self { test, targets, property, file, fails_in_call: false, result: test.report.clone() };
         match case.replay_saved() {
             Ok(true) => return ControlFlow::Break(case.result.into()),
             Ok(false) => {}
             Err(warning) => case.result.warnings.push(warning),
         }
+        if test.planned.property.is_some() {
+            return case.check_start();
+        }
         match case.chain().ask(test.selector()) {
             Ok(_) => ControlFlow::Continue(case),
             Err(fault) => ControlFlow::Break(cannot_start(test, fault.reason).into()),
         }
+    }
+
+    /// A harness's property that is broken from the start has a sequence without calls.
+    fn check_start(mut self) -> ControlFlow<Box<TestResult>, Self> {
+        let Retelling { fault: Some(fault), report, .. } = self.retell([], Status::Failure) else {
+            return ControlFlow::Continue(self);
+        };
+        self.result.absorb(report);
+        self.result.counterexample = Some(Counterexample::Sequence(0, Vec::new()));
+        self.fail(fault);
+        self.set_figures(InvariantFigures::default());
+        ControlFlow::Break(self.result.into())
     }
 
     /// Returns whether there is a saved sequence that still fails.
@@ -102,7 +122,7 @@ impl<'a> Case<'a> {
         self.result.evidence.absorb(account.tally.samples);
         if let Some(finding) = &account.evidence.finding {
             self.report_failure(finding);
-        } else if let Some((score, calls)) = account.evidence.best {
+        } else if let Some((score, calls)) = self.best(account.evidence.best) {
             figures.best = Some(score);
             self.report_best(score, calls);
         } else {
@@ -114,6 +134,12 @@ impl<'a> Case<'a> {
         }
         self.set_figures(figures);
         self.result
+    }
+
+    /// Of a harness, the state before any call counts too.
+    fn best(&self, found: Option<(I256, Vec<Call<'a>>)>) -> Option<(I256, Vec<Call<'a>>)> {
+        let start = self.test.planned.property.and_then(|property| property.score(&mut self.chain()).ok()?);
+        found.into_iter().chain(start.map(|score| (score, Vec::new()))).max_by_key(|(score, _)| *score)
     }
 
     fn report_failure(&mut self, finding: &Finding<'a>) {
@@ -180,12 +206,13 @@ impl<'a> Case<'a> {
 
     fn fail(&mut self, fault: Fault) {
         self.result.status = Status::Failure;
+        self.fails_in_call = matches!(fault.cause, Cause::Assertion | Cause::Revert);
         self.result.reason = Some(fault.reason).filter(|reason| !reason.is_empty());
     }
 
     fn set_figures(&mut self, figures: InvariantFigures) {
-        let show_solidity = self.settings().show_solidity;
-        self.result.kind = TestKind::Invariant(InvariantFigures { show_solidity, ..figures });
+        let (show_solidity, fails_in_call) = (self.settings().show_solidity, self.fails_in_call);
+        self.result.kind = TestKind::Invariant(InvariantFigures { show_solidity, fails_in_call, ..figures });
     }
 
     fn chain(&self) -> Chain<'a> {

@@ -3,7 +3,7 @@
 use super::{
     fault::{self, Cause, Fault},
     intercept::{Guide, Interceptor, Overrides},
-    mishap::Mishap,
+    mishap::{Mishap, Watch},
     step::{Delay, Step},
     targets::Targets,
 };
@@ -19,7 +19,7 @@ use alloy_sol_types::SolCall;
 use revm::interpreter::InstructionResult;
 use skribe_cheatcodes::ASSUME_MARKER;
 use skribe_config::DEFAULT_SENDER;
-use skribe_evm::{Message, Receipt};
+use skribe_evm::{EvmError, Message, Receipt};
 
 alloy_sol_types::sol! {
     function afterInvariant() external;
@@ -42,6 +42,8 @@ pub(super) struct Chain<'a> {
     pub epoch: u64,
     /// What went wrong in the last step, if it called a harness.
     pub mishaps: Vec<Mishap>,
+    /// Makes one kind of mishap the step's own fault, for a replay that is about one test.
+    pub watch: Option<Watch>,
     pub gas_used: u64,
     pub drew_random_values: bool,
     /// While it is set, it collects what every transaction logs.
@@ -57,6 +59,7 @@ impl<'a> Chain<'a> {
             test,
             targets,
             mishaps: Vec::new(),
+watch: None,
             executor,
             epoch: 0,
             gas_used: 0,
@@ -75,7 +78,7 @@ impl<'a> Chain<'a> {
         }
         self.mishaps.clear();
         let receipt = match self.send_step(step, guide) {
-            Ok(receipt) if receipt.output[..] != *ASSUME_MARKER => receipt,
+            Ok(Some(receipt)) if receipt.output[..] != *ASSUME_MARKER => receipt,
             unfinished => {
                 return (Outcome::Discarded, unfinished.and(self.change_balance(step, U256::saturating_sub)));
             }
@@ -111,17 +114,24 @@ impl<'a> Chain<'a> {
         self.perform(step, &mut step.reentries.iter()).1
     }
 
-    fn send_step(&mut self, step: &Step, guide: &mut impl Guide) -> Result<Receipt, Fault> {
+    /// Returns nothing if a harness's gas limit does not even pay for the call's data.
+    fn send_step(&mut self, step: &Step, guide: &mut impl Guide) -> Result<Option<Receipt>, Fault> {
         let settings = &self.test.config().invariant;
         let overrides =
             settings.call_override.then(|| Overrides::new(&self.targets.selection, self.test.address()));
         self.executor.reseed(U256::from(step.random_seed));
         self.executor.cheats.collects_logs = true;
         self.change_balance(step, U256::saturating_add)?;
+        if let Some((harness, _)) = &self.targets.harness {
+            self.executor.limit_gas(harness.call_gas);
+        }
         let (evm, cheats) = self.executor.begin();
         let message =
             Message { value: step.value, ..Message::call(step.sender, step.target, step.calldata.clone()) };
-        Ok(evm.send(&mut Interceptor { cheats, guide, overrides }, message)?)
+        match evm.send(&mut Interceptor { cheats, guide, overrides }, message) {
+            Err(EvmError::Transaction(_)) if self.targets.harness.is_some() => Ok(None),
+            sent => Ok(Some(sent?)),
+        }
     }
 
     /// A sender is given what it sends, and does not keep it if the call fails.
@@ -135,7 +145,7 @@ impl<'a> Chain<'a> {
     fn judge_step(&mut self, step: &Step, receipt: &Receipt) -> Result<(), Fault> {
         if let Some((_, lookout)) = &self.targets.harness {
             self.mishaps = lookout.inspect(step, &self.executor, receipt)?;
-            return Ok(());
+            return self.watch.map_or(Ok(()), |watch| watch.judge(&self.mishaps));
         }
         let (executor, settings) = (&self.executor, &self.test.config().invariant);
         let reverted = !receipt.status.is_ok();
@@ -166,15 +176,18 @@ impl<'a> Chain<'a> {
     }
 
     fn send_question(&mut self, function: Selector) -> Result<Receipt, Fault> {
-        let sender =
-            self.targets.harness.as_ref().map_or(DEFAULT_SENDER, |(harness, _)| harness.property_sender);
+        let mut sender = DEFAULT_SENDER;
+        if let Some((harness, _)) = &self.targets.harness {
+            sender = harness.property_sender;
+            self.executor.limit_gas(harness.property_gas);
+        }
         self.executor.cheats.collects_logs = self.report.is_some();
         Ok(self.executor.send(Message::call(sender, self.test.address(), function))?)
     }
 
     /// Calls `afterInvariant`, if the suite has one.
     pub(super) fn finish(&mut self) -> Result<(), Fault> {
-        if Hook::find(self.test.suite.contract, "afterInvariant").exists() {
+        if self.targets.harness.is_none() && Hook::find(self.test.suite.contract, "afterInvariant").exists() {
             self.call_test_contract(afterInvariantCall::SELECTOR.into(), Cause::AfterInvariant)?;
         }
         Ok(())

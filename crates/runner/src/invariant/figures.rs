@@ -14,6 +14,8 @@ pub struct InvariantFigures {
     pub metrics: BTreeMap<String, CallCounts>,
     /// The highest value of an optimisation target.
     pub best: Option<I256>,
+    /// Whether the last call of the sequence failed, and not a check after it.
+    pub fails_in_call: bool,
     /// Whether the sequence is to be shown as Solidity statements.
     pub show_solidity: bool,
 }

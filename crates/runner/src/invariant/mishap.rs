@@ -5,18 +5,21 @@ use super::{
     step::Step,
 };
 use crate::executor::Executor;
+use alloy_dyn_abi::EventExt;
+use alloy_json_abi::Event;
 use alloy_primitives::{Address, B256, Selector, U256};
 use alloy_sol_types::{Panic, PanicKind, SolError};
-use skribe_build::Build;
+use skribe_build::{Build, Contract};
 use skribe_config::{ASSERT_PANIC, HarnessTests};
 use skribe_evm::Receipt;
+use std::collections::BTreeMap;
 
 const ASSERTION_EVENT: &str = "AssertionFailed";
 
 pub(super) struct Mishap {
     kind: Kind,
-    /// The contract that the step called, and the selector if the call had one.
-    place: (Address, Option<Selector>),
+    /// Unset if the step called another contract than the harness. Holds the selector, if the call had one.
+    place: Option<Option<Selector>>,
     reason: String,
 }
 
@@ -25,21 +28,20 @@ enum Kind {
     Assertion,
     AssertionEvent,
     Overflow,
-    Destruction(Address),
+    Destruction { of_harness: bool },
 }
 
+/// What a test of a harness watches its calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Watch {
-    /// A failed assertion in a call to this function, or to this contract without data.
-    AssertionIn(Address, Option<Selector>),
-    /// An `AssertionFailed` event, and perhaps any failed assertion, in a call to any contract but this.
+pub enum Watch {
+    /// A failed assertion in a call to this function of the harness, or in one without data.
+    AssertionIn(Option<Selector>),
+    /// An `AssertionFailed` event, and perhaps any failed assertion, in a call to another contract.
     AssertionOutside {
-        harness: Address,
         events_only: bool,
     },
     Overflow,
-    /// Of this contract, or of any.
-    Destruction(Option<Address>),
+    Destruction { of_harness_only: bool },
 }
 
 impl Watch {
@@ -50,15 +52,15 @@ impl Watch {
 
     fn sees(self, &Mishap { kind, place, .. }: &Mishap) -> bool {
         match (self, kind) {
-            (Self::AssertionIn(contract, function), Kind::Assertion | Kind::AssertionEvent) => {
-                place == (contract, function)
+            (Self::AssertionIn(function), Kind::Assertion | Kind::AssertionEvent) => {
+                place == Some(function)
             }
-            (Self::AssertionOutside { harness, events_only }, Kind::Assertion | Kind::AssertionEvent) => {
-                place.0 != harness && (kind == Kind::AssertionEvent || !events_only)
+            (Self::AssertionOutside { events_only }, Kind::Assertion | Kind::AssertionEvent) => {
+                place.is_none() && (kind == Kind::AssertionEvent || !events_only)
             }
             (Self::Overflow, Kind::Overflow) => true,
-            (Self::Destruction(watched), Kind::Destruction(contract)) => {
-                watched.is_none_or(|it| it == contract)
+            (Self::Destruction { of_harness_only }, Kind::Destruction { of_harness }) => {
+                of_harness || !of_harness_only
             }
             _ => false,
         }
@@ -68,18 +70,15 @@ impl Watch {
 /// Looks for the mishaps that a harness is tested for.
 pub(super) struct Lookout<'a> {
     tests: &'a HarnessTests,
-    /// The topics of all events named `AssertionFailed`, whatever their parameters.
-    topics: Vec<B256>,
+    harness: Address,
+    events: BTreeMap<B256, &'a Event>,
 }
 
 impl<'a> Lookout<'a> {
-    pub(super) fn new(tests: &'a HarnessTests, build: &Build) -> Self {
+    pub(super) fn new(tests: &'a HarnessTests, harness: Address, build: &'a Build) -> Self {
         let contracts = build.contracts().iter().filter(|_| tests.assertions);
-        let events = contracts.filter_map(|contract| contract.abi().event(ASSERTION_EVENT)).flatten();
-        let mut topics: Vec<_> = events.map(|event| event.selector()).collect();
-        topics.sort_unstable();
-        topics.dedup();
-        Self { tests, topics }
+        let events = contracts.flat_map(assertion_events).map(|event| (event.selector(), event)).collect();
+        Self { tests, harness, events }
     }
 
     /// Lists what went wrong in `step`, the last transaction of `executor`.
@@ -89,7 +88,7 @@ impl<'a> Lookout<'a> {
         executor: &Executor,
         receipt: &Receipt,
     ) -> Result<Vec<Mishap>, Fault> {
-        let place = (step.target, step.calldata.first_chunk().map(Selector::from));
+        let place = (step.target == self.harness).then(|| step.calldata.first_chunk().map(Selector::from));
         let mut mishaps = Vec::new();
         let mut note = |kind, reason| mishaps.push(Mishap { kind, place, reason });
         let reason = || Fault::of(Cause::Assertion, executor, receipt).reason;
@@ -98,9 +97,10 @@ impl<'a> Lookout<'a> {
         if self.tests.assertions && self.is_failed_assertion(panic, executor, receipt)? {
             note(Kind::Assertion, reason());
         }
-        let mut topics = executor.cheats.record.logs.iter().filter_map(|log| log.topics().first());
-        if !self.topics.is_empty() && topics.any(|topic| self.topics.contains(topic)) {
-            note(Kind::AssertionEvent, format!("emitted {ASSERTION_EVENT}"));
+        let mut logs = executor.cheats.record.logs.iter();
+        if let Some((log, event)) = logs.find_map(|log| Some((log, self.events.get(log.topics().first()?)?))) {
+            let values = event.decode_log(log).map(|decoded| decoded.body).unwrap_or_default();
+            note(Kind::AssertionEvent, format!("{ASSERTION_EVENT}({})", skribe_abi::pretty_list(&values)));
         }
         if panic == Some(U256::from(PanicKind::UnderOverflow as u32)) && self.tests.overflows {
             note(Kind::Overflow, reason());
@@ -108,7 +108,7 @@ impl<'a> Lookout<'a> {
         if self.tests.destruction {
             for (address, _) in executor.evm().journal().state.iter().filter(|(_, it)| it.is_selfdestructed())
             {
-                note(Kind::Destruction(*address), "a contract destroyed itself".into());
+                note(Kind::Destruction { of_harness: *address == self.harness }, "a contract destroyed itself".into());
             }
         }
         Ok(mishaps)
@@ -127,6 +127,11 @@ impl<'a> Lookout<'a> {
             None => counts(U256::from(ASSERT_PANIC)) && fault::reverted_by_assertion(executor, receipt),
         })
     }
+}
+
+/// The events that stand for a failed assertion, whatever their parameters.
+pub fn assertion_events(contract: &Contract) -> impl Iterator<Item = &Event> {
+    contract.abi().event(ASSERTION_EVENT).into_iter().flatten()
 }
 
 fn panic_code(receipt: &Receipt) -> Option<U256> {

@@ -20,6 +20,8 @@ mod step;
 mod targets;
 
 pub use figures::{CallCounts, InvariantFigures};
+pub use mishap::{Watch, assertion_events};
+pub use property::Property;
 
 use crate::{PlannedTest, Status, TestResult, suite::Suite, test::Test};
 use case::Case;

@@ -9,7 +9,7 @@ use super::{
 use alloy_primitives::{B256, I256, Selector};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Property {
+pub enum Property {
     /// This function must not fail.
     Holds(Selector),
     /// This function must return `true`.
@@ -35,8 +35,10 @@ impl Property {
 
     /// Makes a recorded step again, and judges it.
     pub(super) fn replay(self, chain: &mut Chain<'_>, step: &Step) -> Result<(), Fault> {
-        chain.replay(step)?;
-        self.judge_step(chain)
+        if let Self::Avoids(watch) = self {
+            chain.watch = Some(watch);
+        }
+        chain.replay(step)
     }
 
     /// Judges the state that `chain` is in.

@@ -39,6 +39,9 @@ pub(super) struct Settings {
     target_senders: Vec<Address>,
     excluded_senders: Vec<Address>,
     fail_on_revert: bool,
+    /// A harness's highest value and delays.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    limits: Option<(U256, u64, u64)>,
 }
 
 impl Settings {
@@ -58,6 +61,7 @@ impl Settings {
             target_senders: selection.senders.clone(),
             excluded_senders: selection.excluded_senders.clone(),
             fail_on_revert: config.fail_on_revert,
+            limits: targets.harness.as_ref().map(|(it, _)| (it.max_value, it.max_time_delay, it.max_block_delay)),
         }
     }
 }
@@ -77,8 +81,8 @@ impl SavedCall {
             addr: Some(step.target),
             value: (!step.value.is_zero()).then_some(step.value),
             contract_name: Some(action.contract.id().to_string()),
-            func_name: Some(action.function.name.clone()),
-            signature: Some(action.function.signature()),
+            func_name: (!action.is_bare()).then(|| action.function.name.clone()),
+            signature: (!action.is_bare()).then(|| action.function.signature()),
             ..ReportedCall::new(action.function, step.calldata.clone())
         };
         Self {
@@ -110,7 +114,7 @@ impl SavedSequence {
         config: &InvariantConfig,
     ) -> Result<Vec<Step>, &'static str> {
         if self.settings != Settings::new(targets, config) {
-            return Err("the targets, selectors, senders or `fail_on_revert` have changed");
+            return Err("the targets, selectors, senders, limits or `fail_on_revert` have changed");
         }
         let steps: Option<Vec<_>> =
             self.call_sequence.iter().take(config.depth as usize).map(SavedCall::step).collect();

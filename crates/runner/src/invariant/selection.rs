@@ -1,12 +1,12 @@
 //! What a suite asks to be called, and by whom, through its `target*` and `exclude*` getters.
 
-use crate::{TestType, executor::Executor, test::Test};
+use crate::{TestType, executor::Executor, harness, test::Test};
 use alloy_json_abi::{Function, StateMutability};
 use alloy_primitives::{Address, Selector, address};
 use alloy_sol_types::SolCall;
 use skribe_build::{Build, Contract, Likeness};
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS};
-use skribe_config::CREATE2_FACTORY;
+use skribe_config::{CREATE2_FACTORY, HarnessConfig};
 use skribe_evm::EvmError;
 use skribe_fuzz::UnsupportedType;
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
@@ -100,13 +100,17 @@ impl Getters {
 impl<'a> Selection<'a> {
     pub(super) fn read(test: &'a Test<'a>) -> Result<Self> {
         let build = &*test.start.suite.build;
-        let mut getters = Getters { executor: Executor::new(&test.start), test: test.address() };
-        let artifacts = Artifacts::read(&mut getters, build)?;
         let created = test.suite.deployment.created.iter();
         let identified =
             created.filter_map(|(at, code)| Some((*at, build.find_by_similar_code(code, Likeness::Faint)?)));
         let deployed: BTreeMap<_, _> = identified.chain([(test.address(), test.suite.contract)]).collect();
 
+        if let Some(harness) = &test.config().harness {
+            return Ok(Self::of_harness(test, harness, deployed));
+        }
+
+        let mut getters = Getters { executor: Executor::new(&test.start), test: test.address() };
+        let artifacts = Artifacts::read(&mut getters, build)?;
         let (named, excluded) = (getters.get(targetContractsCall)?, getters.get(excludeContractsCall)?);
         let is_target = |address: &Address, contract: &Contract| match named.contains(address) {
             is_named if *address == test.address() => is_named,
@@ -123,6 +127,20 @@ impl<'a> Selection<'a> {
         selection.add_interfaces(&mut getters, build)?;
         selection.add_selectors(&mut getters)?;
         Ok(selection)
+    }
+
+    fn of_harness(test: &'a Test<'a>, harness: &HarnessConfig, deployed: BTreeMap<Address, &'a Contract>) -> Self {
+        let is_open = harness.calls_all_contracts;
+        let called = deployed.iter().filter(|(at, _)| is_open || test.suite.deployment.targets.contains(at));
+        let mut targets: BTreeMap<_, _> =
+            called.map(|(at, contract)| (*at, Target::of_harness(contract, harness))).collect();
+        targets.retain(|_, target| !target.listed.is_empty());
+        if targets.is_empty() {
+            let listed = vec![(test.suite.contract, harness::idle_call())];
+            targets.insert(test.address(), Target { listed, ..Target::of(test.suite.contract) });
+        }
+        let (senders, excluded_senders, artifacts) = (harness.senders.clone(), Vec::new(), Artifacts::default());
+        Self { targets, senders, excluded_senders, deployed, is_open, artifacts }
     }
 
     /// An address that is given interfaces has their functions instead of its own.
@@ -184,6 +202,11 @@ impl<'a> Target<'a> {
     fn of(contract: &'a Contract) -> Self {
         let name = contract.id().to_string();
         Self { name, members: members(contract).collect(), listed: Vec::new(), excluded: Vec::new() }
+    }
+
+    pub(super) fn of_harness(contract: &'a Contract, harness: &HarnessConfig) -> Self {
+        let listed = harness::called_functions(harness, contract).into_iter().map(|it| (contract, it)).collect();
+        Self { name: contract.id().to_string(), members: Vec::new(), listed, excluded: Vec::new() }
     }
 
     fn member(&self, selector: Selector) -> Result<Member<'a>> {

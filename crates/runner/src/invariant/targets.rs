@@ -81,7 +81,7 @@ impl<'a> Targets<'a> {
             None => forge.map(|limit| limit.unwrap_or_default().into()),
         };
         let delay_limit = Delay { seconds: U256::from(seconds), blocks: U256::from(blocks) };
-        let harness = config.harness.as_deref().map(|it| (it, Lookout::new(&it.tests, build)));
+        let harness = config.harness.as_deref().map(|it| (it, Lookout::new(&it.tests, test.address(), build)));
         Ok(Self { test, selection, initial, newcomers, delay_limit, harness })
     }
 
@@ -91,7 +91,10 @@ impl<'a> Targets<'a> {
         let contract = build.find_by_similar_code(code, Likeness::Close)?;
         let position = build.contracts().iter().position(|other| ptr::eq(other, contract))?;
         let compile = || {
-            let target = self.selection.artifacts.newcomer(contract);
+            let target = match &self.harness {
+                Some((harness, _)) => Some(Target::of_harness(contract, harness)),
+                None => self.selection.artifacts.newcomer(contract),
+            };
             target.iter().flat_map(|target| actions(self.test, target)).flatten().collect()
         };
         Some(self.newcomers[position].get_or_init(compile))
@@ -140,7 +143,7 @@ fn actions<'a>(
     })
 }
 
-/// A view only fills the dictionary, unless it can fail a test. Getters, which cannot, take no arguments mostly.
+/// A view only fills the dictionary, unless it can fail a test, which a plain getter hardly does.
 fn weight(harness: &HarnessConfig, function: &Function) -> usize {
     let can_fail = harness.tests.assertions || harness.tests.overflows;
     let is_check = can_fail && (function.outputs.is_empty() || !function.inputs.is_empty());
