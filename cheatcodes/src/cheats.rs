@@ -59,7 +59,7 @@ impl Cheats {
             collects_logs: false,
             explains_reverts: false,
             created: None,
-next_address: None,
+            next_address: None,
         }
     }
 

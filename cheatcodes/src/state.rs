@@ -82,6 +82,10 @@ impl State {
         self.active.random = Random { seed, stream: None };
     }
 
+    pub fn end_pranks(&mut self) {
+        self.active.pranks = Pranks::default();
+    }
+
     /// Becomes a copy of `other`, without touching a reference count that other threads use.
     #[inline]
     pub fn restore(&mut self, other: &Self) {

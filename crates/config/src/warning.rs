@@ -3,13 +3,28 @@ use std::{fmt, path::PathBuf};
 /// Something in the settings that the user should know of, but that stops nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Warning {
-    UnknownKey { file: PathBuf, table: String, key: String, nearest: Option<&'static str> },
-    UnknownSection { file: PathBuf, name: String, nearest: Option<&'static str> },
+    UnknownKey {
+        file: PathBuf,
+        table: String,
+        key: String,
+        nearest: Option<&'static str>,
+    },
+    UnknownSection {
+        file: PathBuf,
+        name: String,
+        nearest: Option<&'static str>,
+    },
     UnknownProfile(String),
-    UnreadableDotenv { file: PathBuf, cause: String },
+    UnreadableDotenv {
+        file: PathBuf,
+        cause: String,
+    },
     DynamicTestLinking,
     /// Keys of an `echidna.yaml` or a `medusa.json`.
-    Unhonoured { file: PathBuf, keys: Vec<String> },
+    Unhonoured {
+        file: PathBuf,
+        keys: Vec<String>,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -30,7 +45,9 @@ impl fmt::Display for Warning {
             Self::DynamicTestLinking => {
                 f.write_str("`dynamic_test_linking` has no effect: gas is that of a normal build")
             }
-            Self::Unhonoured { file, keys } => write!(f, "{}: these keys have no effect: {}", file.display(), keys.join(", ")),
+            Self::Unhonoured { file, keys } => {
+                write!(f, "{}: these keys have no effect: {}", file.display(), keys.join(", "))
+            }
         }
     }
 }

@@ -19,6 +19,17 @@ pub struct Invocation {
     /// Shell text, with the flags that bear on results but none that select tests.
     pub command: String,
     pub seed: U256,
+    pub repeat: Repeat,
+}
+
+/// The command that an [`Invocation`] starts.
+#[derive(Clone, Copy)]
+pub enum Repeat {
+    Test,
+    /// If it names a file itself, it takes no filter for paths.
+    Fuzz {
+        names_file: bool,
+    },
 }
 
 pub(crate) struct Explanation<'a> {
@@ -41,7 +52,14 @@ impl Display for Explanation<'_> {
             let place = format!("{}:{line}", OneLine(&file.to_string_lossy()));
             writeln!(f, "  {} {}: {}", words[index.min(1)], place.bold(), OneLine(source))?;
         }
-        writeln!(f, "  rerun: {}", OneLine(&self.command()).cyan())
+        let mut offer =
+            |label: &str, flag: &str| writeln!(f, "  {label}: {}", OneLine(&(self.command() + flag)).cyan());
+        match (self.invocation.repeat, &self.test.counterexample) {
+            (Repeat::Fuzz { .. }, Some(_)) => {
+                offer("replay", " --replay").and_then(|()| offer("write as a test", " --write-test"))
+            }
+            _ => offer("rerun", ""),
+        }
     }
 }
 
@@ -49,8 +67,11 @@ impl Explanation<'_> {
     fn command(&self) -> String {
         let (path, contract) = path_and_name(self.suite);
         let exactly = |name: &str| shell_word(&format!("^{}$", regex::escape(name))).into_owned();
-        let (start, path) = (&self.invocation.command, globset::escape(path));
-        let mut command = format!("{start} --mp {} --mc {}", shell_word(&path), exactly(contract));
+        let mut command = self.invocation.command.clone();
+        if !matches!(self.invocation.repeat, Repeat::Fuzz { names_file: true }) {
+            command += &format!(" --mp {}", shell_word(&globset::escape(path)));
+        }
+        command += &format!(" --mc {}", exactly(contract));
         if !is_suite_row(self.signature) {
             command += &format!(" --mt {}", exactly(self.signature));
         }

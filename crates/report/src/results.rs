@@ -13,6 +13,14 @@ impl Results {
         self.suites.insert(suite.id.clone(), suite);
     }
 
+    /// Forgets the tests that did not fail.
+    pub fn keep_failures(&mut self) {
+        for suite in self.suites.values_mut() {
+            suite.tests.retain(|_, test| test.status == Status::Failure);
+        }
+        self.suites.retain(|_, suite| !suite.tests.is_empty());
+    }
+
     pub fn is_empty(&self) -> bool {
         self.suites.is_empty()
     }
@@ -21,7 +29,7 @@ impl Results {
         self.failures().next().is_some()
     }
 
-    pub(crate) fn suites(&self) -> impl ExactSizeIterator<Item = &SuiteResult> {
+    pub fn suites(&self) -> impl ExactSizeIterator<Item = &SuiteResult> {
         self.suites.values()
     }
 

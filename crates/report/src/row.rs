@@ -71,8 +71,8 @@ impl Display for Call<'_> {
         if let Some(address) = call.addr {
             write!(f, "{address} ")?;
         }
-        for (name, delay) in [("warp", call.warp), ("roll", call.roll)] {
-            delay.map_or(Ok(()), |delay| write!(f, "{name}={delay} "))?;
+        for (name, amount) in [("warp", call.warp), ("roll", call.roll), ("value", call.value)] {
+            amount.map_or(Ok(()), |amount| write!(f, "{name}={amount} "))?;
         }
         let calldata = call.signature.clone().unwrap_or_else(|| call.calldata.to_string());
         write!(

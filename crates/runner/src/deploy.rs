@@ -4,8 +4,8 @@ use crate::{
     Status, TestResult, TestType,
     discovery::Hook,
     environment,
-    harness::{self, Placement},
     executor::{Checkpoint, Executor},
+    harness::{self, Placement},
     trace::{Phase, Tracing},
     verdict::Verdict,
 };

@@ -76,6 +76,18 @@ impl Plan {
         suites.sort_by(|a, b| a.id.cmp(&b.id));
         Self { config, build, probes: None, suites }
     }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn build(&self) -> &Build {
+        &self.build
+    }
+
+    pub fn contract(&self, suite: &PlannedSuite) -> &Contract {
+        &self.build.contracts()[suite.contract]
+    }
 }
 
 pub(crate) fn is_selected(config: &Config, contract: &Contract) -> bool {

@@ -161,6 +161,10 @@ impl Executor {
         self.env = Env { chain_id: self.env.chain_id, spec: self.env.spec, ..self.machine.env() };
         self.cheats.state.add_labels(self.cheats.record.labels.drain(..));
         self.cheats.keep_access();
+        // Echidna and Medusa end a prank with its transaction.
+        if self.cheats.suite.config.harness.is_some() {
+            self.cheats.state.end_pranks();
+        }
         self.committed.restore(&self.cheats.state);
     }
 

@@ -16,7 +16,7 @@ pub(crate) struct FailureFile {
 impl FailureFile {
     pub(crate) fn of(test: &Test<'_>, persist_dir: &Path) -> Self {
         let folder = persist_dir.join("failures").join(test.suite.contract.id().display_name());
-                // A harness's tests can be overloads, or have names that no file can.
+        // A harness's tests can be overloads, or have names that no file can.
         let path = match test.planned.property {
             Some(_) => folder.join(format!("{}-{:x}", test.planned.identifier(), test.selector())),
             None => folder.join(test.planned.name()),

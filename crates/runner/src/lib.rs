@@ -2,6 +2,7 @@
 //!
 //! A failing test is a [`TestResult`]; only a run that cannot start is an error.
 
+mod campaign;
 mod comparison;
 mod deploy;
 mod dictionary;
@@ -22,6 +23,7 @@ mod trace;
 mod unit;
 mod verdict;
 
+pub use campaign::{CampaignEvent, CampaignStatus, Limits};
 pub use discovery::{Plan, PlannedSuite, PlannedTest, TestType};
 pub use event::Event;
 pub use harness::{HarnessError, Placement};

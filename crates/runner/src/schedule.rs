@@ -50,7 +50,25 @@ pub(crate) struct Run<'a> {
     stopped: AtomicBool,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    pub(crate) fn new(
+        plan: &'a Plan,
+        options: Options,
+        events: mpsc::Sender<Event>,
+    ) -> Result<Self, RunError> {
+        let sources = plan.suites.iter().map(|suite| &plan.contract(suite).id().source);
+        Ok(Self {
+            plan,
+            options,
+            inline: InlineConfig::parse(&plan.config, sources)?,
+            origin: Origin::new(&plan.config)?,
+            constants: Default::default(),
+            tracing: Tracing::new(plan, options.traces),
+            events,
+            stopped: false.into(),
+        })
+    }
+
     pub(crate) fn emit(&self, event: Event) {
         // The receiver goes away only if a reporter panicked, which ends the run anyway.
         _ = self.events.send(event);
@@ -58,6 +76,10 @@ impl Run<'_> {
 
     pub(crate) fn note_failure(&self) {
         self.stopped.fetch_or(self.options.fail_fast, Ordering::Relaxed);
+    }
+
+    pub(crate) fn stop(&self) {
+        self.stopped.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
@@ -68,25 +90,8 @@ impl Run<'_> {
 impl Plan {
     /// Runs every test. `report` is called on this thread, as things happen.
     pub fn run(&self, options: Options, report: impl FnMut(Event)) -> Result<(), RunError> {
-        let sources = self.suites.iter().map(|suite| &self.build.contracts()[suite.contract].id().source);
-        let inline = InlineConfig::parse(&self.config, sources)?;
-        let origin = Origin::new(&self.config)?;
-        let workers = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.config.threads.unwrap_or_default())
-            .stack_size(WORKER_STACK_BYTES)
-            .build()?;
         let (events, received) = mpsc::channel();
-        let run = Run {
-            plan: self,
-            options,
-            inline,
-            origin,
-            constants: Default::default(),
-            tracing: Tracing::new(self, options.traces),
-            events,
-            stopped: false.into(),
-        };
-
+        let (run, workers) = (Run::new(self, options, events)?, self.workers()?);
         workers.in_place_scope(|scope| {
             scope.spawn(move |_| {
                 self.suites.par_iter().with_max_len(1).for_each(|planned| suite::run(&run, planned))
@@ -94,5 +99,10 @@ impl Plan {
             received.into_iter().for_each(report);
         });
         Ok(())
+    }
+
+    pub(crate) fn workers(&self) -> Result<rayon::ThreadPool, RunError> {
+        let threads = self.config.threads.unwrap_or_default();
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(WORKER_STACK_BYTES).build()?)
     }
 }

@@ -17,7 +17,7 @@ use std::{collections::BTreeMap, fmt::Write, sync::Arc, time::Instant};
 
 const TEST_FAIL_REMOVED: &str = "`testFail*` has been removed. Consider changing to test_Revert[If|When]_Condition and expecting a revert";
 
-type Rows = BTreeMap<String, TestResult>;
+pub(crate) type Rows = BTreeMap<String, TestResult>;
 
 /// A test contract that is deployed and set up.
 pub(crate) struct Suite<'a> {
@@ -32,35 +32,54 @@ pub(crate) fn run(run: &Run<'_>, planned: &PlannedSuite) {
     if run.is_stopped() {
         return;
     }
-    let start = Instant::now();
     run.emit(Event::SuiteStarted { suite: planned.id.clone(), tests: planned.tests.len() });
-    let contract = &run.plan.build.contracts()[planned.contract];
-    let hooks = [Hook::find(contract, "setUp"), Hook::find(contract, "afterInvariant")];
-    let mut warnings: Vec<_> =
-        hooks[0].misspellings("setup").chain(hooks[1].misspellings("afterInvariant")).collect();
+    let opened = Opened::new(run, planned);
+    let tests = opened.suite().map(|suite| suite.run_tests(&planned.tests)).unwrap_or_default();
+    run.emit(Event::SuiteFinished(opened.close(tests)));
+}
 
-    let mut tests = match hooks.iter().find_map(Hook::ambiguity) {
-        Some((row, reason)) => Rows::from([(row, TestResult::failed(reason))]),
-        None => match set_up(run, planned, contract) {
-            Ok(suite) => suite.run_tests(&planned.tests),
-            Err(mut failure) => {
+/// A suite between its deployment and its result.
+pub(crate) struct Opened<'a> {
+    run: &'a Run<'a>,
+    pub planned: &'a PlannedSuite,
+    start: Instant,
+    warnings: Vec<String>,
+    /// Or the one row that says why none of its tests can run.
+    suite: Result<Suite<'a>, Rows>,
+}
+
+impl<'a> Opened<'a> {
+    pub(crate) fn new(run: &'a Run<'a>, planned: &'a PlannedSuite) -> Self {
+        let (start, contract) = (Instant::now(), run.plan.contract(planned));
+        let hooks = [Hook::find(contract, "setUp"), Hook::find(contract, "afterInvariant")];
+        let hooks = if run.plan.config.harness.is_none() { &hooks[..] } else { &[] };
+        let roles = hooks.iter().zip(["setup", "afterInvariant"]);
+        let warnings = roles.flat_map(|(hook, role)| hook.misspellings(role)).collect();
+        let suite = match hooks.iter().find_map(Hook::ambiguity) {
+            Some((row, reason)) => Err(Rows::from([(row, TestResult::failed(reason))])),
+            None => set_up(run, planned, contract).map_err(|mut failure| {
                 run.tracing.present(&mut failure.result);
                 Rows::from([(failure.row.to_owned(), *failure.result)])
-            }
-        },
-    };
-    if tests.values().any(|test| test.status == Status::Failure) {
-        run.note_failure();
+            }),
+        };
+        Self { run, planned, start, warnings, suite }
     }
-    warnings.extend(tests.values_mut().flat_map(|test| std::mem::take(&mut test.warnings)));
-    warnings.extend(deprecation_warning(&tests));
-    run.origin.save();
-    run.emit(Event::SuiteFinished(SuiteResult {
-        id: planned.id.clone(),
-        duration: start.elapsed(),
-        tests,
-        warnings,
-    }));
+
+    pub(crate) fn suite(&self) -> Option<&Suite<'a>> {
+        self.suite.as_ref().ok()
+    }
+
+    pub(crate) fn close(self, tests: Rows) -> SuiteResult {
+        let Self { run, planned, start, mut warnings, suite } = self;
+        let mut tests = suite.err().unwrap_or(tests);
+        if tests.values().any(|test| test.status == Status::Failure) {
+            run.note_failure();
+        }
+        warnings.extend(tests.values_mut().flat_map(|test| std::mem::take(&mut test.warnings)));
+        warnings.extend(deprecation_warning(&tests));
+        run.origin.save();
+        SuiteResult { id: planned.id.clone(), duration: start.elapsed(), tests, warnings }
+    }
 }
 
 fn set_up<'a>(

@@ -11,6 +11,21 @@ pub(crate) enum Error {
     Run(#[from] skribe_runner::RunError),
     #[error(transparent)]
     Report(#[from] skribe_report::ReportError),
+    #[error(transparent)]
+    Harness(#[from] skribe_runner::HarnessError),
+    #[error(transparent)]
+    Regression(#[from] skribe_report::RegressionError),
+    #[error(
+        "nothing to fuzz: no fuzz test, invariant or property is selected; \
+         a harness that uses `assert` needs `--contract NAME --test-mode assertion`"
+    )]
+    NothingToFuzz,
+    #[error("in this mode any contract could be the harness; name it with --contract")]
+    WhichContract,
+    #[error("there is no test to write: no saved failure still fails")]
+    NothingToWrite,
+    #[error("cannot listen for Ctrl-C: {0}")]
+    Signals(io::Error),
     #[error("{flag} is not supported: {reason}")]
     Refused { flag: &'static str, reason: &'static str },
     #[error("cannot open {}: {cause}", path.display())]

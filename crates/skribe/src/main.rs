@@ -45,6 +45,7 @@ fn run() -> Result<ExitCode, Error> {
     let code = match &cli.command {
         Command::Test(command) => command.run(&cli.global, &console),
         Command::Snapshot(command) => command.run(&cli.global, &console),
+        Command::Fuzz(command) => command.run(&cli.global, &console),
         Command::Build(command) => command.run(&cli.global, &console),
         Command::Run(command) => command.run(&cli.global, &console),
     }?;

@@ -91,8 +91,10 @@ fn project(keys: &mut Keys<'_>, overrides: &mut Overrides) -> Result<()> {
     let mut words = arguments.iter().flat_map(|argument| argument.split_whitespace()).peekable();
     while let Some(word) = words.next() {
         let (flag, first) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-        let values: Vec<_> =
-            first.into_iter().chain(std::iter::from_fn(|| words.next_if(|it| !it.starts_with('-')))).collect();
+        let values: Vec<_> = first
+            .into_iter()
+            .chain(std::iter::from_fn(|| words.next_if(|it| !it.starts_with('-'))))
+            .collect();
         if flag == "--solc-remaps" {
             overrides.set_list("remappings", &values);
         } else if !NEEDLESS_FLAGS.contains(&flag) {

@@ -79,8 +79,10 @@ fn calls(keys: &mut Keys<'_>, harness: &mut HarnessConfig) -> Result<()> {
     update(&mut harness.calls_views, keys.take("fuzzing.testing.testViewMethods")?.or(older));
 
     let mut list = |key| keys.take(key).map(Option::<Vec<String>>::unwrap_or_default);
-    let (only, except) =
-        (list("fuzzing.testing.targetFunctionSignatures")?, list("fuzzing.testing.excludeFunctionSignatures")?);
+    let (only, except) = (
+        list("fuzzing.testing.targetFunctionSignatures")?,
+        list("fuzzing.testing.excludeFunctionSignatures")?,
+    );
     harness.filter = match (only.is_empty(), except.is_empty()) {
         (true, _) => FunctionFilter::Except(except),
         (false, true) => FunctionFilter::Only(only),
@@ -98,8 +100,10 @@ fn tests(keys: &mut Keys<'_>) -> Result<HarnessTests> {
         let key = format!("fuzzing.testing.assertionTesting.panicCodeConfig.failOn{name}");
         panics.extend(keys.take(&key)?.unwrap_or(code == ASSERT_PANIC).then_some(code));
     }
-    let mut is_on = |kind| keys.take(&format!("fuzzing.testing.{kind}Testing.enabled")).map(|on| on != Some(false));
-    let (properties, optimizations, assertions) = (is_on("property")?, is_on("optimization")?, is_on("assertion")?);
+    let mut is_on =
+        |kind| keys.take(&format!("fuzzing.testing.{kind}Testing.enabled")).map(|on| on != Some(false));
+    let (properties, optimizations, assertions) =
+        (is_on("property")?, is_on("optimization")?, is_on("assertion")?);
     let mut prefixes = |kind, usual: &str| {
         let listed = keys.take(&format!("fuzzing.testing.{kind}Testing.testPrefixes"));
         listed.map(|listed| listed.unwrap_or_else(|| vec![usual.to_owned()]))

@@ -64,7 +64,11 @@ impl HarnessFile {
         };
         let is_medusas = table.contains_key("fuzzing");
         let (mut keys, mut file) = (Keys::new(path, table), Self::default());
-        if is_medusas { medusa::read(&mut keys, &mut file)? } else { echidna::read(&mut keys, &mut file)? }
+        if is_medusas {
+            medusa::read(&mut keys, &mut file)?
+        } else {
+            echidna::read(&mut keys, &mut file)?
+        }
         let keys = keys.left();
         file.warning = (!keys.is_empty()).then(|| Warning::Unhonoured { file: path.to_owned(), keys });
         Ok(file)

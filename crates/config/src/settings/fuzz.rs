@@ -40,7 +40,7 @@ impl Default for FuzzConfig {
             dictionary: DictionaryConfig::default(),
             gas_report_samples: 256,
             failure_persist_dir: "cache/fuzz".into(),
-corpus_dir: None,
+            corpus_dir: None,
             show_logs: false,
             timeout: None,
         }
@@ -88,7 +88,7 @@ impl Default for InvariantConfig {
             max_assume_rejects: 65536,
             gas_report_samples: 256,
             failure_persist_dir: "cache/invariant".into(),
-corpus_dir: None,
+            corpus_dir: None,
             show_metrics: true,
             show_solidity: false,
             timeout: None,

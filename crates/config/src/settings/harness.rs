@@ -81,7 +81,8 @@ pub enum FunctionFilter {
 impl HarnessConfig {
     /// Whether `setUp` is called of a harness that has these functions.
     pub fn sets_up(&self, signatures: &[String]) -> bool {
-        self.calls_set_up && ["setUp()", "IS_TEST()"].iter().all(|needed| signatures.iter().any(|it| it == needed))
+        self.calls_set_up
+            && ["setUp()", "IS_TEST()"].iter().all(|needed| signatures.iter().any(|it| it == needed))
     }
 }
 
@@ -102,7 +103,7 @@ impl Default for HarnessTests {
             overflows: false,
             destruction: false,
             reserved_prefix: Some("echidna_".into()),
- property_prefixes: vec!["property_".into()],
+            property_prefixes: vec!["property_".into()],
             optimization_prefixes: vec!["optimize_".into()],
             panics: vec![ASSERT_PANIC],
             asserts_in_all_contracts: false,
@@ -119,8 +120,8 @@ impl Default for HarnessConfig {
             address: Some(address!("0x00a329c0648769a73afac7f9381e08fb43dbea72")),
             balance: U256::ZERO,
             deployments: Vec::new(),
-calls_set_up: true,
- senders: senders.into(),
+            calls_set_up: true,
+            senders: senders.into(),
             property_sender: senders[0],
             sender_balance: U256::from(u32::MAX),
             max_value: U256::from(100 * 10_u128.pow(18)),

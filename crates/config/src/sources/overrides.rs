@@ -44,12 +44,6 @@ impl Overrides {
         self.set_some(key, (!texts.is_empty()).then_some(texts))
     }
 
-    /// Lays `later` over these.
-    pub fn extend(&mut self, later: Self) -> &mut Self {
-        self.layers.extend(later.layers);
-        self
-    }
-
     pub(crate) fn merged(self) -> Figment {
         self.layers.into_iter().fold(Figment::new(), Figment::merge)
     }

@@ -97,14 +97,6 @@ fn an_absurd_number_of_threads_is_capped() {
 }
 
 #[test]
-fn a_corpus_gets_a_note() {
-    assert_eq!(
-        Project::new("[invariant]\ncorpus_dir = 'corpus'\ncorpus_gzip = false").warnings(),
-        ["`corpus_dir` has no effect: no corpus is replayed or kept"]
-    );
-}
-
-#[test]
 fn a_folder_without_settings_or_sources_is_no_project() {
     assert!(Project::empty().file("src/main.rs", "").error().starts_with("no Foundry project in "));
 }

@@ -44,6 +44,11 @@ impl<'de> Deserialize<'de> for Pattern {
 pub struct Glob(globset::GlobMatcher);
 
 impl Glob {
+    /// The glob for this one path, if that is text.
+    pub fn exactly(path: &Path) -> Option<Self> {
+        globset::escape(path.to_str()?).parse().ok()
+    }
+
     /// Whether the glob matches all of `path`, with or without a leading `./`, or is part of its file name.
     pub fn is_match(&self, path: &Path) -> bool {
         self.0.is_match(path)

@@ -22,7 +22,9 @@ pub enum HarnessError {
     Ambiguous { name: String, candidates: String },
     #[error("{0} cannot be deployed: it is abstract or an interface")]
     NoCode(String),
-    #[error("the constructor of {contract} needs a value for `{parameter}`, which only a medusa.json can give")]
+    #[error(
+        "the constructor of {contract} needs a value for `{parameter}`, which only a medusa.json can give"
+    )]
     MissingArgument { contract: String, parameter: String },
     #[error("`{parameter}` in the constructor arguments of {contract} is no `{ty}`")]
     InvalidArgument { contract: String, parameter: String, ty: String },
@@ -45,7 +47,10 @@ impl Plan {
         let named: Vec<_> = names.iter().map(|name| contract_named(&config, &build, name)).try_collect()?;
         let selected = build.contracts().iter().filter(|it| names.is_empty() && is_selected(&config, it));
         let mut suites = Vec::new();
-        for contract in named.into_iter().chain(selected) {
+        // The filters choose among several, but do not overrule the one name.
+        let named =
+            named.into_iter().filter(|it| names.len() == 1 || config.filter.matches_contract(&it.id().name));
+        for contract in named.chain(selected) {
             let tests = tests_of::tests(&harness, contract)?;
             if !tests.is_empty() {
                 placements(&harness, &config, &build, contract)?;

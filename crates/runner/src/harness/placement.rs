@@ -35,7 +35,7 @@ impl Plan {
     /// What is deployed for `suite`, in order. Nothing, unless it is a harness.
     pub fn placements(&self, suite: &PlannedSuite) -> Result<Vec<Placement<'_>>, HarnessError> {
         let Some(harness) = &self.config.harness else { return Ok(Vec::new()) };
-        placements(harness, &self.config, &self.build, &self.build.contracts()[suite.contract])
+        placements(harness, &self.config, &self.build, self.contract(suite))
     }
 }
 
@@ -75,7 +75,11 @@ pub(crate) fn placements<'a>(
     Ok(placed)
 }
 
-fn arguments(contract: &Contract, deployed: &Deployed, earlier: &[Placement<'_>]) -> Result<Bytes, HarnessError> {
+fn arguments(
+    contract: &Contract,
+    deployed: &Deployed,
+    earlier: &[Placement<'_>],
+) -> Result<Bytes, HarnessError> {
     let name = &contract.id().name;
     let argument = |parameter: &Param| {
         let (contract, key) = (name.clone(), parameter.name.clone());
@@ -83,21 +87,27 @@ fn arguments(contract: &Contract, deployed: &Deployed, earlier: &[Placement<'_>]
             return Err(HarnessError::MissingArgument { contract, parameter: key });
         };
         let value = parameter.resolve().ok().and_then(|ty| coerce(given, &ty, earlier));
-        value.ok_or_else(|| HarnessError::InvalidArgument { contract, parameter: key, ty: parameter.ty.clone() })
+        value.ok_or_else(|| HarnessError::InvalidArgument {
+            contract,
+            parameter: key,
+            ty: parameter.ty.clone(),
+        })
     };
     let parameters = contract.abi().constructor.iter().flat_map(|constructor| &constructor.inputs);
     Ok(DynSolValue::Tuple(parameters.map(argument).collect::<Result<_, _>>()?).abi_encode_params().into())
 }
 
 fn coerce(given: &Value, ty: &DynSolType, earlier: &[Placement<'_>]) -> Option<DynSolValue> {
-    let list = |items: &[Value], ty| items.iter().map(|item| coerce(item, ty, earlier)).collect::<Option<_>>();
+    let list =
+        |items: &[Value], ty| items.iter().map(|item| coerce(item, ty, earlier)).collect::<Option<_>>();
     match (ty, given) {
         (DynSolType::Array(ty), Value::Array(items)) => list(items, ty).map(DynSolValue::Array),
         (DynSolType::FixedArray(ty, len), Value::Array(items)) if items.len() == *len => {
             list(items, ty).map(DynSolValue::FixedArray)
         }
         (DynSolType::CustomStruct { prop_names, tuple, .. }, Value::Object(fields)) => {
-            let values = prop_names.iter().zip(tuple).map(|(name, ty)| coerce(fields.get(name)?, ty, earlier));
+            let values =
+                prop_names.iter().zip(tuple).map(|(name, ty)| coerce(fields.get(name)?, ty, earlier));
             values.collect::<Option<_>>().map(DynSolValue::Tuple)
         }
         (DynSolType::String, Value::String(text)) => Some(text.clone().into()),

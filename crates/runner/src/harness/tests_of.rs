@@ -33,7 +33,8 @@ pub(super) fn tests(harness: &HarnessConfig, contract: &Contract) -> Result<Vec<
         rows.extend(question(kinds, function).map(|property| (function.signature(), property)));
     }
     let called = called_functions(harness, contract);
-    let calls_others = harness.calls_all_contracts || harness.deployments.iter().filter(|it| it.is_target).count() > 1;
+    let calls_others =
+        harness.calls_all_contracts || harness.deployments.iter().filter(|it| it.is_target).count() > 1;
     if rows.is_empty() && called.is_empty() && !calls_others {
         return Ok(Vec::new());
     }
@@ -45,7 +46,10 @@ pub(super) fn tests(harness: &HarnessConfig, contract: &Contract) -> Result<Vec<
             watch(&signature(contract, function), Watch::AssertionIn(selector));
         }
         if harness.calls_all_contracts {
-            watch("AssertionFailed(..)", Watch::AssertionOutside { events_only: !kinds.asserts_in_all_contracts });
+            watch(
+                "AssertionFailed(..)",
+                Watch::AssertionOutside { events_only: !kinds.asserts_in_all_contracts },
+            );
         }
     }
     if kinds.overflows {
@@ -58,15 +62,19 @@ pub(super) fn tests(harness: &HarnessConfig, contract: &Contract) -> Result<Vec<
     if !(kinds.properties || kinds.optimizations || kinds.assertions || kinds.overflows) {
         rows.push(("exploration".to_owned(), Property::Explore));
     }
-    let planned =
-        |(signature, property)| PlannedTest { signature, kind: TestType::Invariant, property: Some(property) };
+    let planned = |(signature, property)| PlannedTest {
+        signature,
+        kind: TestType::Invariant,
+        property: Some(property),
+    };
     Ok(rows.into_iter().map(planned).collect())
 }
 
 /// What a sequence may call of `contract`.
 pub(crate) fn called_functions<'a>(harness: &HarnessConfig, contract: &'a Contract) -> Vec<&'a Function> {
-    let is_view =
-        |function: &Function| matches!(function.state_mutability, StateMutability::Pure | StateMutability::View);
+    let is_view = |function: &Function| {
+        matches!(function.state_mutability, StateMutability::Pure | StateMutability::View)
+    };
     let is_called = |function: &&Function| {
         question(&harness.tests, function).is_none()
             && after_reserved_prefix(&harness.tests, function).is_none()
@@ -107,7 +115,9 @@ fn question(tests: &HarnessTests, function: &Function) -> Option<Property> {
     };
     let property = match () {
         _ if !function.inputs.is_empty() => return None,
-        _ if tests.properties && reserved.is_some_and(|rest| rest.starts_with("revert_")) => Property::Reverts,
+        _ if tests.properties && reserved.is_some_and(|rest| rest.starts_with("revert_")) => {
+            Property::Reverts
+        }
         _ if tests.properties && fits(&tests.property_prefixes, "bool") => Property::IsTrue,
         _ if tests.optimizations && fits(&tests.optimization_prefixes, "int256") => Property::Maximise,
         _ => return None,
@@ -121,7 +131,8 @@ fn after_reserved_prefix<'a>(tests: &HarnessTests, function: &'a Function) -> Op
 
 /// A function that is named as a test, but cannot be one, would otherwise pass unnoticed.
 fn check_shape(tests: &HarnessTests, contract: &Contract, function: &Function) -> Result<(), HarnessError> {
-    let is_meant = (tests.properties || tests.optimizations) && after_reserved_prefix(tests, function).is_some();
+    let is_meant =
+        (tests.properties || tests.optimizations) && after_reserved_prefix(tests, function).is_some();
     if is_meant && question(tests, function).is_none() {
         return Err(HarnessError::Misshapen {
             contract: contract.id().name.clone(),

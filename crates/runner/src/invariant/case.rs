@@ -72,7 +72,8 @@ impl<'a> Case<'a> {
         }
         let file = FailureFile::of(test, &test.config().invariant.failure_persist_dir);
         let property = test.planned.property.unwrap_or_else(|| property_of(test));
-        let mut case = Self { test, targets, property, file, fails_in_call: false, result: test.report.clone() };
+        let mut case =
+            Self { test, targets, property, file, fails_in_call: false, result: test.report.clone() };
         match case.replay_saved() {
             Ok(true) => return ControlFlow::Break(case.result.into()),
             Ok(false) => {}

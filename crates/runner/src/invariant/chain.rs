@@ -59,7 +59,7 @@ impl<'a> Chain<'a> {
             test,
             targets,
             mishaps: Vec::new(),
-watch: None,
+            watch: None,
             executor,
             epoch: 0,
             gas_used: 0,

@@ -41,7 +41,9 @@ pub enum Watch {
         events_only: bool,
     },
     Overflow,
-    Destruction { of_harness_only: bool },
+    Destruction {
+        of_harness_only: bool,
+    },
 }
 
 impl Watch {
@@ -52,9 +54,7 @@ impl Watch {
 
     fn sees(self, &Mishap { kind, place, .. }: &Mishap) -> bool {
         match (self, kind) {
-            (Self::AssertionIn(function), Kind::Assertion | Kind::AssertionEvent) => {
-                place == Some(function)
-            }
+            (Self::AssertionIn(function), Kind::Assertion | Kind::AssertionEvent) => place == Some(function),
             (Self::AssertionOutside { events_only }, Kind::Assertion | Kind::AssertionEvent) => {
                 place.is_none() && (kind == Kind::AssertionEvent || !events_only)
             }
@@ -98,7 +98,8 @@ impl<'a> Lookout<'a> {
             note(Kind::Assertion, reason());
         }
         let mut logs = executor.cheats.record.logs.iter();
-        if let Some((log, event)) = logs.find_map(|log| Some((log, self.events.get(log.topics().first()?)?))) {
+        if let Some((log, event)) = logs.find_map(|log| Some((log, self.events.get(log.topics().first()?)?)))
+        {
             let values = event.decode_log(log).map(|decoded| decoded.body).unwrap_or_default();
             note(Kind::AssertionEvent, format!("{ASSERTION_EVENT}({})", skribe_abi::pretty_list(&values)));
         }
@@ -108,7 +109,10 @@ impl<'a> Lookout<'a> {
         if self.tests.destruction {
             for (address, _) in executor.evm().journal().state.iter().filter(|(_, it)| it.is_selfdestructed())
             {
-                note(Kind::Destruction { of_harness: *address == self.harness }, "a contract destroyed itself".into());
+                note(
+                    Kind::Destruction { of_harness: *address == self.harness },
+                    "a contract destroyed itself".into(),
+                );
             }
         }
         Ok(mishaps)

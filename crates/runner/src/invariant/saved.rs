@@ -61,7 +61,10 @@ impl Settings {
             target_senders: selection.senders.clone(),
             excluded_senders: selection.excluded_senders.clone(),
             fail_on_revert: config.fail_on_revert,
-            limits: targets.harness.as_ref().map(|(it, _)| (it.max_value, it.max_time_delay, it.max_block_delay)),
+            limits: targets
+                .harness
+                .as_ref()
+                .map(|(it, _)| (it.max_value, it.max_time_delay, it.max_block_delay)),
         }
     }
 }

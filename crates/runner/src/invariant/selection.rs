@@ -129,7 +129,11 @@ impl<'a> Selection<'a> {
         Ok(selection)
     }
 
-    fn of_harness(test: &'a Test<'a>, harness: &HarnessConfig, deployed: BTreeMap<Address, &'a Contract>) -> Self {
+    fn of_harness(
+        test: &'a Test<'a>,
+        harness: &HarnessConfig,
+        deployed: BTreeMap<Address, &'a Contract>,
+    ) -> Self {
         let is_open = harness.calls_all_contracts;
         let called = deployed.iter().filter(|(at, _)| is_open || test.suite.deployment.targets.contains(at));
         let mut targets: BTreeMap<_, _> =
@@ -139,7 +143,8 @@ impl<'a> Selection<'a> {
             let listed = vec![(test.suite.contract, harness::idle_call())];
             targets.insert(test.address(), Target { listed, ..Target::of(test.suite.contract) });
         }
-        let (senders, excluded_senders, artifacts) = (harness.senders.clone(), Vec::new(), Artifacts::default());
+        let (senders, excluded_senders, artifacts) =
+            (harness.senders.clone(), Vec::new(), Artifacts::default());
         Self { targets, senders, excluded_senders, deployed, is_open, artifacts }
     }
 
@@ -205,7 +210,8 @@ impl<'a> Target<'a> {
     }
 
     pub(super) fn of_harness(contract: &'a Contract, harness: &HarnessConfig) -> Self {
-        let listed = harness::called_functions(harness, contract).into_iter().map(|it| (contract, it)).collect();
+        let listed =
+            harness::called_functions(harness, contract).into_iter().map(|it| (contract, it)).collect();
         Self { name: contract.id().to_string(), members: Vec::new(), listed, excluded: Vec::new() }
     }
 

@@ -11,12 +11,13 @@ use super::{
 };
 use crate::{executor::Checkpoint, test::Test, verdict::gist};
 use alloy_primitives::{Address, I256, U160, U256};
-use std::mem;
+use std::{mem, ptr};
 
 /// Bounds the wait where sequences stay long. Unlike a time limit, it gives the same result everywhere.
 const MAX_GAS: u64 = 50_000_000_000;
 /// Up to this length, every two calls are tried for removal together, as one may undo the other.
 const MAX_CALLS_FOR_PAIRS: usize = 24;
+const MAX_CALLS_FOR_MERGING: usize = 32;
 /// Stand-ins for random senders, which are easy to tell apart.
 const PLAIN_SENDERS: [u32; 3] = [0x10000, 0x20000, 0x30000];
 
@@ -49,6 +50,7 @@ pub(super) fn shrink<'a>(
     loop {
         let before: Vec<_> = shrinker.best.calls.iter().map(|call| call.step.clone()).collect();
         shrinker.remove_calls();
+        shrinker.merge_calls();
         shrinker.simplify_arguments();
         shrinker.simplify_senders();
         shrinker.lower_amounts();
@@ -56,6 +58,29 @@ pub(super) fn shrink<'a>(
             return shrinker.best;
         }
     }
+}
+
+/// Steps like `second` with the value and delay of both calls, and one or no argument that is their sum.
+fn sums(first: &Call<'_>, second: &Call<'_>) -> Vec<Step> {
+    let (a, b, action) = (&first.step, &second.step, second.action);
+    let value = a.value.saturating_add(b.value);
+    let is_alike = a.target == b.target && ptr::eq(first.action, action);
+    if !is_alike || value > action.max_value {
+        return Vec::new();
+    }
+    let mut joint = Step { value, ..b.clone() };
+    joint.delay += a.delay;
+    let amounts =
+        action.function.inputs.iter().take_while(|it| it.components.is_empty() && !it.ty.ends_with(']'));
+    let with_sums = amounts.enumerate().filter(|(_, it)| it.ty.contains("int")).filter_map(|(index, _)| {
+        let place = 4 + 32 * index..4 + 32 * (index + 1);
+        let word = |step: &Step| step.calldata.get(place.clone()).map(U256::from_be_slice);
+        let mut calldata = b.calldata.to_vec();
+        let sum = word(a)?.wrapping_add(word(b)?);
+        calldata[place].copy_from_slice(&sum.to_be_bytes::<32>());
+        action.inputs.is_valid(&calldata).then(|| Step { calldata: calldata.into(), ..joint.clone() })
+    });
+    with_sums.chain((!a.value.is_zero()).then(|| joint.clone())).collect()
 }
 
 struct Shrinker<'a> {
@@ -165,6 +190,22 @@ impl<'a> Shrinker<'a> {
         let len = self.best.calls.len();
         let mut pairs = (0..len).flat_map(|second| (0..second).map(move |first| [first, second]));
         len <= MAX_CALLS_FOR_PAIRS && pairs.any(|pair| self.remove(|index, _| pair.contains(&index)))
+    }
+
+    /// Where amounts add up, as deposits do, one call can stand for two.
+    fn merge_calls(&mut self) {
+        let mut first = 0;
+        while first < self.best.calls.len() && self.best.calls.len() <= MAX_CALLS_FOR_MERGING {
+            let is_merged = (first + 1..self.best.calls.len()).any(|second| {
+                sums(&self.best.calls[first], &self.best.calls[second]).into_iter().any(|step| {
+                    self.attempt(|calls| {
+                        calls[second].step = step;
+                        calls.remove(first);
+                    })
+                })
+            });
+            first += usize::from(!is_merged);
+        }
     }
 
     fn simplify_arguments(&mut self) {

@@ -81,7 +81,8 @@ impl<'a> Targets<'a> {
             None => forge.map(|limit| limit.unwrap_or_default().into()),
         };
         let delay_limit = Delay { seconds: U256::from(seconds), blocks: U256::from(blocks) };
-        let harness = config.harness.as_deref().map(|it| (it, Lookout::new(&it.tests, test.address(), build)));
+        let harness =
+            config.harness.as_deref().map(|it| (it, Lookout::new(&it.tests, test.address(), build)));
         Ok(Self { test, selection, initial, newcomers, delay_limit, harness })
     }
 

@@ -1,12 +1,14 @@
 //! One module per command.
 
 mod build;
+mod fuzz;
 mod run;
 mod session;
 mod snapshot;
 mod test;
 
 pub(crate) use build::BuildCommand;
+pub(crate) use fuzz::FuzzCommand;
 pub(crate) use run::RunCommand;
 pub(crate) use snapshot::SnapshotCommand;
 pub(crate) use test::TestCommand;

@@ -10,7 +10,9 @@ use std::{
 use alloy_primitives::U256;
 use skribe_build::{Build, Scope};
 use skribe_config::Config;
-use skribe_report::{Flame, GasReport, Invocation, Results, RunProgress, SnapshotGroups, Summary, Terminal};
+use skribe_report::{
+    Flame, GasReport, Invocation, Repeat, Results, RunProgress, SnapshotGroups, Summary, Terminal,
+};
 use skribe_runner::{Event, Options, Plan, TraceOptions, TracePurpose};
 
 use super::build::compile;
@@ -152,7 +154,7 @@ impl<'a> Session<'a> {
     }
 
     fn invocation(&self) -> Invocation {
-        Invocation { command: repeated_command(), seed: self.options.seed }
+        Invocation { command: repeated_command(), seed: self.options.seed, repeat: Repeat::Test }
     }
 
     fn collect(&self, format: Format) -> Result<Results, Error> {

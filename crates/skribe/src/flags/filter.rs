@@ -34,6 +34,11 @@ pub(crate) struct FilterFlags {
 }
 
 impl FilterFlags {
+    /// The path that was given without a flag.
+    pub(crate) fn path(&self) -> Option<&str> {
+        self.path.as_ref().map(Glob::as_str)
+    }
+
     pub(crate) fn apply(&self, overrides: &mut Overrides) {
         overrides
             .set_text("match_test", self.match_test.as_ref())

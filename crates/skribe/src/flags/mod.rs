@@ -22,7 +22,7 @@ pub(crate) use refused::RefusedFlags;
 pub(crate) use repeat::repeated_command;
 pub(crate) use trace::TraceFlags;
 
-use crate::commands::{BuildCommand, RunCommand, SnapshotCommand, TestCommand};
+use crate::commands::{BuildCommand, FuzzCommand, RunCommand, SnapshotCommand, TestCommand};
 
 /// Runs a Foundry project's tests.
 #[derive(Parser)]
@@ -47,6 +47,8 @@ pub(crate) enum Command {
     /// Record each test's gas, or compare it with the record
     #[command(visible_alias = "s")]
     Snapshot(SnapshotCommand),
+    /// Search for failures of fuzz tests, invariants, or an Echidna or Medusa harness, until stopped
+    Fuzz(FuzzCommand),
     /// Compile the project
     #[command(visible_aliases = ["b", "compile"])]
     Build(BuildCommand),
@@ -59,6 +61,7 @@ impl Command {
         match self {
             Self::Test(command) => &command.project,
             Self::Snapshot(command) => &command.test.project,
+            Self::Fuzz(command) => &command.project,
             Self::Build(command) => &command.project,
             Self::Run(command) => &command.project,
         }

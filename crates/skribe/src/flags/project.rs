@@ -70,24 +70,33 @@ impl ProjectFlags {
         overrides: Overrides,
         console: &Console,
     ) -> Result<Config, Error> {
-        let Loaded { config, warnings } = self.read(global, overrides)?;
+        let Loaded { config, warnings } = self.read(None, global, overrides)?;
         warnings.iter().for_each(|warning| console.warn(warning));
         Ok(config)
     }
 
     pub(crate) fn load_quietly(&self, global: &GlobalFlags) -> Result<Config, Error> {
-        Ok(self.read(global, Overrides::default())?.config)
+        Ok(self.read(None, global, Overrides::default())?.config)
     }
 
-    fn read(&self, global: &GlobalFlags, mut overrides: Overrides) -> Result<Loaded, Error> {
+    /// The root that a flag names.
+    pub(crate) fn root(&self) -> Option<&Path> {
+        self.config_folder.as_deref().or(self.root.as_deref())
+    }
+
+    /// Loads the project at `root`, unless a flag names another.
+    pub(crate) fn read(
+        &self,
+        root: Option<&Path>,
+        global: &GlobalFlags,
+        mut overrides: Overrides,
+    ) -> Result<Loaded, Error> {
         self.refused.check()?;
         self.apply(&mut overrides);
         overrides
             .set_some("verbosity", (global.verbosity > 0).then_some(global.verbosity))
             .set_some("threads", global.threads);
-
-        let root = self.config_folder.as_deref().or(self.root.as_deref());
-        Ok(Config::load(root, overrides)?)
+        Ok(Config::load(self.root().or(root), overrides)?)
     }
 
     fn apply(&self, overrides: &mut Overrides) {

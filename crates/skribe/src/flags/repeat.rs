@@ -9,8 +9,10 @@ use super::{Cli, EvmFlags, ForkFlags, ProjectFlags, inert::InertFlags, watch::Wa
 
 /// Flags of `test` itself that can decide whether a test fails.
 const OWN: [&str; 3] = ["fuzz_runs", "fuzz_timeout", "gas_report"];
+/// Flags of `fuzz` that say what is fuzzed, and by which rules.
+const OF_FUZZ: [&str; 5] = ["path", "contract", "test_mode", "config", "seq_len"];
 
-/// Shell text that starts `skribe test` with this run's profile and the flags that bear on results.
+/// Shell text that starts `skribe test`, or `skribe fuzz` if that is running, with this run's profile and the flags that bear on results.
 pub(crate) fn repeated_command() -> String {
     let cli = Cli::command();
     let given = cli.clone().get_matches();
@@ -20,7 +22,8 @@ pub(crate) fn repeated_command() -> String {
     words.extend(
         cli.get_arguments().filter(|flag| flag.get_id() == "directory").flat_map(|flag| repeat(flag, &given)),
     );
-    words.push("test".to_owned());
+    let is_fuzz = given.subcommand_name() == Some("fuzz");
+    words.push(if is_fuzz { "fuzz" } else { "test" }.to_owned());
 
     let shared =
         ProjectFlags::augment_args(ForkFlags::augment_args(EvmFlags::augment_args(Command::default())));
@@ -28,7 +31,9 @@ pub(crate) fn repeated_command() -> String {
     let bears_on_results = |flag: &&Arg| {
         let id = flag.get_id().as_str();
         let is_among = |flags: &Command| flags.get_arguments().any(|it| it.get_id() == id);
-        OWN.contains(&id) || is_among(&shared) && id != "force" && !is_among(&left_out)
+        OWN.contains(&id)
+            || is_fuzz && OF_FUZZ.contains(&id)
+            || is_among(&shared) && id != "force" && !is_among(&left_out)
     };
     if let Some((name, given)) = given.subcommand() {
         let flags = cli.find_subcommand(name).into_iter().flat_map(Command::get_arguments);
@@ -40,12 +45,14 @@ pub(crate) fn repeated_command() -> String {
 /// The words that give `flag` again, if the command line has it. A node's URL is a secret.
 fn repeat(flag: &Arg, given: &ArgMatches) -> Vec<String> {
     let id = flag.get_id().as_str();
-    let Some(name) = flag.get_long().filter(|_| given.value_source(id) == Some(ValueSource::CommandLine))
-    else {
+    if given.value_source(id) != Some(ValueSource::CommandLine) {
         return Vec::new();
-    };
+    }
     let values: Vec<_> =
         given.get_raw(id).into_iter().flatten().map(|value| value.to_string_lossy()).collect();
+    let Some(name) = flag.get_long() else {
+        return values.iter().map(|value| shell_word(value).into_owned()).collect();
+    };
     if values.is_empty() || !flag.get_action().takes_values() {
         return vec![format!("--{name}")];
     }
