@@ -17,6 +17,10 @@ impl Tape {
         Self { results: Vec::new(), replaying: Some(self.results.iter().rev().cloned().collect()) }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.results.is_empty()
+    }
+
     pub(crate) fn replay(&mut self) -> Option<Result<Bytes>> {
         let remaining = self.replaying.as_mut()?;
         Some(remaining.pop().unwrap_or_else(|| Err(error!("the second run of this call took another path"))))

@@ -102,6 +102,10 @@ impl Evm {
         if let Some(tracer) = &mut self.tracer {
             tracer.start_code(&self.revm.frame_stack.get().interpreter);
         }
+        if let Some(shadow) = &mut self.shadow {
+            let frame = self.revm.frame_stack.get();
+            shadow.start_frame(&frame.interpreter, frame.data.created_address().is_some());
+        }
         Ok(None)
     }
 
@@ -115,10 +119,15 @@ impl Evm {
         let ctx = &mut self.revm.ctx;
         let held =
             hooks.held_gas(ctx.journaled_state.depth, &frame.interpreter.gas).map(|gas| *gas.tracker());
-        let mut stepper =
-            Stepper { watched: hooks.watched(), held, hooks, ctx, instructions: &self.revm.instruction };
+        let edges = (self.edges.is_on && frame.data.created_address().is_none()).then_some(&mut self.edges);
+        let instructions = &self.revm.instruction;
+        let mut stepper = Stepper { watched: hooks.watched(), held, hooks, ctx, instructions, edges };
         let tier = self.translates.then_some(&mut self.tier);
-        let mut action = stepper.run(&mut frame.interpreter, tier, self.tracer.as_deref_mut());
+        let mut action =
+            stepper.run(&mut frame.interpreter, tier, self.tracer.as_deref_mut(), self.shadow.as_deref_mut());
+        if let (Some(shadow), InterpreterAction::Return(_)) = (&mut self.shadow, &action) {
+            shadow.end_frame();
+        }
         if let Some(tracer) = &mut self.tracer {
             tracer.pause(&frame.interpreter);
         }

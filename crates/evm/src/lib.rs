@@ -4,12 +4,14 @@
 //! transaction that could not run is an [`EvmError`].
 
 mod code;
+mod edges;
 mod frames;
 mod hooks;
 mod machine;
 mod nested;
 mod probes;
 pub mod remote;
+pub mod shadow;
 mod stepping;
 mod tier;
 pub mod trace;
@@ -18,11 +20,12 @@ mod warmth;
 mod world;
 
 pub use code::{account_code, created_address};
+pub use edges::{Edge, Edges};
 pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
 pub use machine::{Env, Evm, Limits};
 pub use nested::Root;
 pub use probes::{PROBE_BASE, Probes, Switch};
-pub use tier::Tier;
+pub use tier::{Operation, Tier};
 pub use transaction::{Message, Receipt};
 pub use warmth::{cool_slot, warm_slot};
 pub use world::{StoredAccount, World, WorldError};

@@ -1,6 +1,6 @@
 //! The machine itself: one per worker, reused for every transaction.
 
-use crate::{Context, Journal, Tier, World, nested::Workspace, probes, trace::Tracer};
+use crate::{Context, Edges, Journal, Tier, World, nested::Workspace, probes, shadow::Shadow, trace::Tracer};
 use revm::{
     bytecode::opcode::RETURNDATACOPY,
     context::{BlockEnv, CfgEnv, FrameStack},
@@ -47,6 +47,9 @@ pub struct Evm {
     /// Whether code that runs often goes through `tier`. Results are the same either way.
     pub translates: bool,
     pub tier: Tier,
+    pub edges: Edges,
+    /// Follows the inputs of transactions while it is set.
+    pub shadow: Option<Box<Shadow>>,
     pub(crate) in_isolated_transaction: bool,
     pub(crate) spare_workspaces: Vec<Workspace>,
 }
@@ -71,6 +74,8 @@ impl Default for Evm {
             tracer: None,
             translates: true,
             tier: Tier::default(),
+            edges: Edges::default(),
+            shadow: None,
             in_isolated_transaction: false,
             spare_workspaces: Vec::new(),
         }

@@ -1,10 +1,15 @@
 //! Running one frame's opcodes.
 
-use crate::{Context, Hooks, OpcodeSet, Tier, machine::Instructions, trace::Tracer};
+use crate::{
+    Context, Edge, Edges, Hooks, OpcodeSet, Tier, machine::Instructions, shadow::Shadow, trace::Tracer,
+};
 use alloy_primitives::Bytes;
-use revm::interpreter::{
-    GasTracker, InstructionResult, Interpreter, InterpreterAction,
-    interpreter_types::{Jumps, LoopControl},
+use revm::{
+    bytecode::opcode::JUMPI,
+    interpreter::{
+        GasTracker, InstructionResult, Interpreter, InterpreterAction,
+        interpreter_types::{Jumps, LoopControl},
+    },
 };
 
 pub(crate) struct Stepper<'a> {
@@ -14,6 +19,7 @@ pub(crate) struct Stepper<'a> {
     pub held: Option<GasTracker>,
     pub ctx: &'a mut Context,
     pub instructions: &'a Instructions,
+    pub edges: Option<&'a mut Edges>,
 }
 
 impl Stepper<'_> {
@@ -23,13 +29,16 @@ impl Stepper<'_> {
         interpreter: &mut Interpreter,
         tier: Option<&mut Tier>,
         tracer: Option<&mut Tracer>,
+        shadow: Option<&mut Shadow>,
     ) -> InterpreterAction {
-        let stop = match tracer.and_then(|tracer| self.run_traced(interpreter, tracer)) {
-            Some(stop) => stop,
-            None => tier
-                .and_then(|tier| tier.run(self, interpreter))
-                .unwrap_or_else(|| self.interpret(interpreter)),
-        };
+        let stop = tracer
+            .and_then(|tracer| self.run_traced(interpreter, tracer))
+            .or_else(|| shadow?.run(self, interpreter))
+            .or_else(|| tier?.run(self, interpreter))
+            .unwrap_or_else(|| self.interpret(interpreter));
+        if let Some(edges) = &mut self.edges {
+            edges.are_spoiled |= stop.is_halt() && stop != InstructionResult::InvalidFEOpcode;
+        }
         _ = self.deliver_logs(interpreter);
         if interpreter.bytecode.action.is_none() {
             interpreter.halt(stop);
@@ -49,7 +58,17 @@ impl Stepper<'_> {
     #[inline]
     pub(crate) fn step(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         self.hold_gas(interpreter, 1)?;
-        if self.watched.contains(interpreter.bytecode.opcode()) {
+        let opcode = interpreter.bytecode.opcode();
+        if opcode == JUMPI
+            && let (Some(edges), [.., condition, _]) = (&mut self.edges, &interpreter.stack.data()[..])
+        {
+            edges.note(Edge::new(
+                interpreter.bytecode.len(),
+                interpreter.bytecode.pc(),
+                !condition.is_zero(),
+            ));
+        }
+        if self.watched.contains(opcode) {
             self.announce(interpreter)?;
             self.execute(interpreter)?;
             return self.deliver_logs(interpreter);

@@ -55,6 +55,9 @@ impl Evm {
     /// starts, and are lost unless [`Evm::commit`] comes first.
     pub fn send(&mut self, hooks: &mut dyn Hooks, message: Message) -> Result<Receipt, EvmError> {
         self.start_afresh();
+        if let Some(shadow) = &mut self.shadow {
+            shadow.start_transaction();
+        }
         let ctx = &mut self.revm.ctx;
         ctx.tx = revm::context::TxEnv {
             tx_type: 0,

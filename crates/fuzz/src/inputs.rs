@@ -21,7 +21,7 @@ const SIZE_LIMIT: usize = 128 << 20;
 pub struct Inputs {
     pub(crate) selector: Selector,
     pub(crate) shape: Shape,
-    max_array_len: usize,
+    pub(crate) max_array_len: usize,
     dictionary_weight: u32,
 }
 
@@ -92,7 +92,7 @@ impl Inputs {
         Some(Shrinker::new(self, self.decode(calldata)?))
     }
 
-    fn decode(&self, calldata: &[u8]) -> Option<Value> {
+    pub(crate) fn decode(&self, calldata: &[u8]) -> Option<Value> {
         Value::decode(&self.shape, calldata.strip_prefix(self.selector.as_slice())?)
     }
 }

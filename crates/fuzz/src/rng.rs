@@ -62,7 +62,7 @@ impl Rng {
 
     /// One of `items` `percent` times in a hundred, if there are any.
     #[inline]
-    pub(crate) fn maybe_pick<'a, T>(&mut self, percent: u32, items: &'a [T]) -> Option<&'a T> {
+    pub fn maybe_pick<'a, T>(&mut self, percent: u32, items: &'a [T]) -> Option<&'a T> {
         if !items.is_empty() && self.chance(percent) { self.pick(items) } else { None }
     }
 }

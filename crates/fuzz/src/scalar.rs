@@ -34,7 +34,7 @@ impl Scalar {
 
     /// Cuts any word down to a valid encoding of this type. Valid encodings stay as they are.
     #[inline]
-    pub(crate) fn fit(self, word: U256) -> U256 {
+    pub fn fit(self, word: U256) -> U256 {
         match self {
             Self::Uint(bits) => word & low_bits(bits.into()),
             Self::Int(bits) if word.bit(usize::from(bits) - 1) => word | !low_bits(bits.into()),

@@ -39,7 +39,7 @@ impl Number {
         Self { size, negative, unit: Unit::Scalar(scalar) }
     }
 
-    fn unsigned(unit: Unit, size: usize) -> Self {
+    pub(crate) fn unsigned(unit: Unit, size: usize) -> Self {
         Self { size: U256::from(size), negative: false, unit }
     }
 

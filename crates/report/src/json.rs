@@ -32,6 +32,7 @@ fn test(test: &TestResult, verbosity: u8) -> Value {
         "logs": logs,
         "decoded_logs": decoded_logs,
         "kind": kind(&test.kind),
+        "guided_executions": test.guided_executions,
         "traces": crate::trace::json(&test.findings.traces),
         "labeled_addresses": test.labels,
         "duration": duration(test.duration),

@@ -55,6 +55,7 @@ impl Executor {
         let mut machine = Machine::borrow();
         machine.set_limits(environment::limits(config));
         machine.set_probes(start.suite.probes.clone());
+        (machine.edges.is_on, machine.shadow) = (false, None);
         machine.isolate = config.evm.isolate;
         machine.translates = config.skribe.engine != Engine::Interpreted;
         *machine.world_mut() = start.world.clone();
@@ -88,6 +89,16 @@ impl Executor {
         &self.machine
     }
 
+    pub(crate) fn evm_mut(&mut self) -> &mut Evm {
+        &mut self.machine
+    }
+
+    /// From now on, each edge is reported when a transaction first takes it.
+    pub(crate) fn record_edges(&mut self) {
+        self.machine.edges.forget();
+        self.machine.edges.is_on = true;
+    }
+
     /// The committed accounts.
     pub(crate) fn world_mut(&mut self) -> &mut World {
         if let Some(before) = self.cheats.record.world_before.take() {
@@ -113,7 +124,8 @@ impl Executor {
 
     /// Runs a transaction on the committed state. What it did can be inspected until the next one.
     pub(crate) fn send(&mut self, message: Message) -> Result<Receipt, EvmError> {
-        if self.cheats.suite.config.skribe.engine == Engine::Compared && self.machine.tracer.is_none() {
+        let is_watched = self.machine.tracer.is_some() || self.machine.shadow.is_some();
+        if self.cheats.suite.config.skribe.engine == Engine::Compared && !is_watched {
             return self.send_both_ways(message);
         }
         let (evm, cheats) = self.begin();

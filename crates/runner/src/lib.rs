@@ -12,6 +12,7 @@ mod event;
 mod executor;
 mod failure_file;
 mod fuzz;
+mod guidance;
 mod harness;
 mod invariant;
 mod result;

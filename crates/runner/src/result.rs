@@ -37,6 +37,8 @@ pub struct TestResult {
     pub labels: BTreeMap<Address, String>,
     /// The time that workers spent on it, added up.
     pub duration: Duration,
+    /// The transactions that guidance sent on top of the runs and calls in `kind`.
+    pub guided_executions: u64,
     pub gas_snapshots: GasSnapshots,
     pub findings: Findings,
     pub(crate) evidence: Evidence,

@@ -1,11 +1,19 @@
 use serde::Deserialize;
 
 /// The `[external.skribe]` table: settings that Forge does not have.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct SkribeConfig {
     pub solc_source: SolcSource,
     pub engine: Engine,
+    /// Whether feedback from the engine steers fuzz and invariant tests.
+    pub guided: bool,
+}
+
+impl Default for SkribeConfig {
+    fn default() -> Self {
+        Self { solc_source: SolcSource::default(), engine: Engine::default(), guided: true }
+    }
 }
 
 /// How bytecode is run. Every choice gives the same results.

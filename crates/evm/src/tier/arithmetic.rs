@@ -6,7 +6,7 @@ use revm::interpreter::instructions::i256::{i256_div, i256_mod};
 
 /// `a` is the operand that was on top of the stack.
 #[inline(always)]
-pub(super) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
+pub(crate) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
     match kind {
         Kind::Add => a.wrapping_add(b),
         Kind::Sub => a.wrapping_sub(b),

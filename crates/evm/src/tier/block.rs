@@ -8,6 +8,7 @@ use super::{
     arena::{Arena, TEMPORARIES},
     graph::{Graph, Node, Value, ZERO},
     op::Kind,
+    paths::{Path, Paths},
     program::operand,
 };
 use alloy_primitives::U256;
@@ -32,6 +33,7 @@ pub(super) struct Exit {
     pub inputs: usize,
     pub spent: u16,
     pub destination: Destination,
+    pub path: Path,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,8 @@ pub(super) struct Block<'a> {
     /// How far the block reaches below the top of the stack, and above it.
     pub inputs: usize,
     pub growth: usize,
+    pub paths: &'a mut Paths,
+    path: Path,
     stack: Vec<Value>,
     spent: u16,
     program: &'a Program,
@@ -66,10 +70,12 @@ impl<'a> Block<'a> {
         start: usize,
         prices: Prices<'a>,
         arena: &'a mut Arena,
+        paths: &'a mut Paths,
     ) -> Self {
         let (graph, stack) = (Graph::new(arena), Vec::with_capacity(32));
+        let (exits, path) = Default::default();
         let mut block =
-            Self { graph, exits: Vec::new(), inputs: 0, growth: 0, stack, spent: 0, program, prices };
+            Self { graph, exits, inputs: 0, growth: 0, paths, path, stack, spent: 0, program, prices };
         let (mut pc, mut length, mut visited) = (start, 0, Vec::new());
         let destination = loop {
             if length == MAX_LENGTH || block.spent > MAX_SPENT {
@@ -89,7 +95,7 @@ impl<'a> Block<'a> {
                 Err(destination) => break destination,
             }
         };
-        block.add_exit(destination);
+        block.add_exit(destination, block.path);
         block
     }
 
@@ -104,12 +110,13 @@ impl<'a> Block<'a> {
         self.program.is_jump_target(target as usize).then_some(target as usize)
     }
 
-    fn add_exit(&mut self, destination: Destination) -> i32 {
+    fn add_exit(&mut self, destination: Destination, path: Path) -> i32 {
         self.exits.push(Exit {
             stack: self.stack.clone(),
             inputs: self.inputs,
             spent: self.spent,
             destination,
+            path,
         });
         self.exits.len() as i32 - 1
     }
@@ -202,10 +209,13 @@ impl<'a> Block<'a> {
         let (target, condition) = (self.pop(), self.pop());
         let ways = [pc + 1, self.jump_target(target).ok_or(Destination::Jump(target))?];
         if let Some(constant) = self.graph.as_constant(condition) {
+            self.path = self.paths.extend(self.path, pc, !constant.is_zero());
             return Ok(ways[usize::from(!constant.is_zero())]);
         }
         let mostly_jumps = self.program.mostly_jumps(pc);
-        let exit = self.add_exit(Destination::Goto(ways[usize::from(!mostly_jumps)]));
+        let aside = self.paths.extend(self.path, pc, !mostly_jumps);
+        let exit = self.add_exit(Destination::Goto(ways[usize::from(!mostly_jumps)]), aside);
+        self.path = self.paths.extend(self.path, pc, mostly_jumps);
         let guard = self.graph.guard(condition, !mostly_jumps);
         self.graph.add(guard.with(self.spent, exit));
         Ok(ways[usize::from(mostly_jumps)])
@@ -271,7 +281,7 @@ impl<'a> Block<'a> {
         }
         let [a, b] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(ZERO));
         let mut node = Node::new(Kind::Delegate, a, b).with(self.spent, pc as i32);
-        node.arity = operands.len() as u8;
+        (node.arity, node.path) = (operands.len() as u8, self.path);
         let result = self.graph.add(node);
         if info.is_terminating() {
             // The frame is over, so no value is needed beyond this point.
@@ -285,7 +295,7 @@ impl<'a> Block<'a> {
     }
 }
 
-fn binary_kind(opcode: u8) -> Kind {
+pub(crate) fn binary_kind(opcode: u8) -> Kind {
     match opcode {
         op::ADD => Kind::Add,
         op::SUB => Kind::Sub,

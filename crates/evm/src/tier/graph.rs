@@ -1,6 +1,6 @@
 //! The values that a block computes, simplified as they are added.
 
-use super::{arena::Arena, arithmetic::evaluate, op::Kind};
+use super::{arena::Arena, arithmetic::evaluate, op::Kind, paths::Path};
 use alloy_primitives::{U256, map::HashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,13 +25,15 @@ pub(super) struct Node {
     pub arity: u8,
     pub spent: u16,
     pub n: i32,
+    /// Set for a [`Kind::Delegate`], which may end the frame.
+    pub path: Path,
     /// The result fits in this many bits.
     bits: u16,
 }
 
 impl Node {
     pub(super) fn new(kind: Kind, a: Value, b: Value) -> Self {
-        Self { kind, operands: [a, b, ZERO], arity: 0, spent: 0, n: 0, bits: 256 }
+        Self { kind, operands: [a, b, ZERO], arity: 0, spent: 0, n: 0, path: Path::default(), bits: 256 }
     }
 
     pub(super) fn modulo(mut self, modulus: Value) -> Self {

@@ -33,13 +33,20 @@ pub(super) fn lower(block: Block<'_>, ops: &mut Vec<Op>) {
         guards.extend(exit.map(|exit| (ops.len(), exit)));
         places.release(index, node.operands.iter().chain(exit.iter().flat_map(|exit| &exit.stack)), &uses);
         let to = if node.kind.has_result() { places.assign(index, &uses) } else { SPARE };
+        if node.kind == Kind::Delegate {
+            block.paths.lead_to(ops.len(), node.path);
+        }
         ops.push(Op { kind: node.kind, arity: node.arity, spent: node.spent, to, a, b, n });
     }
 
-    places.write_exit(&exits[exits.len() - 1], ops);
+    let mut write_exit = |exit: &Exit, ops: &mut Vec<Op>| {
+        places.write_exit(exit, ops);
+        block.paths.lead_to(ops.len() - 1, exit.path);
+    };
+    write_exit(&exits[exits.len() - 1], ops);
     for (guard, exit) in guards {
         ops[guard].n = (ops.len() - guard) as i32;
-        places.write_exit(exit, ops);
+        write_exit(exit, ops);
     }
 }
 

@@ -12,9 +12,13 @@ mod hashes;
 mod lower;
 mod modular;
 mod op;
+mod paths;
 mod program;
 mod run;
 mod services;
+
+pub use op::Kind as Operation;
+pub(crate) use {arithmetic::evaluate, block::binary_kind};
 
 use crate::{OpcodeSet, stepping::Stepper};
 use alloy_primitives::{
@@ -59,6 +63,7 @@ pub struct Tier {
     programs: Vec<Program>,
     program_bytes: usize,
     ops: Vec<Op>,
+    paths: paths::Paths,
     arena: Arena,
     hashes: hashes::Hashes,
     modular: modular::Modular,
@@ -82,7 +87,7 @@ impl Default for Tier {
 
 impl Tier {
     pub fn with_warm_up(warm_up: u32) -> Self {
-        let (by_hash, by_length, programs, ops, arena, hashes, modular) = Default::default();
+        let (by_hash, by_length, programs, ops, paths, arena, hashes, modular) = Default::default();
         Self {
             warm_up,
             by_hash,
@@ -90,6 +95,7 @@ impl Tier {
             programs,
             program_bytes: 0,
             ops,
+            paths,
             arena,
             hashes,
             modular,
@@ -180,6 +186,7 @@ impl Tier {
     fn bytes(&self) -> usize {
         self.program_bytes
             + size_of_val(&self.ops[..])
+            + self.paths.size()
             + size_of_val(&self.arena.words[..])
             // Each case may bring a new hash, and a table has spare room.
             + self.by_hash.len() * 8 * size_of::<(B256, usize)>()
@@ -193,7 +200,8 @@ impl Tier {
         }
         let prices = Prices { fixed: stepper.instructions.gas_table(), dynamic: &stepper.ctx.cfg.gas_params };
         let start = self.ops.len();
-        lower::lower(Block::follow(program, pc, prices, &mut self.arena), &mut self.ops);
+        let block = Block::follow(program, pc, prices, &mut self.arena, &mut self.paths);
+        lower::lower(block, &mut self.ops);
         program.set_block(pc, start);
         Some(start)
     }

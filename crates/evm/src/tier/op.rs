@@ -39,7 +39,7 @@ pub(super) struct Op {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub enum Kind {
     // `to = a · b`, with the operands in the opcode's order.
     Add,
     Sub,

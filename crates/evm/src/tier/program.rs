@@ -49,6 +49,10 @@ impl Program {
         self.code.bytes_slice()
     }
 
+    pub(super) fn code_len(&self) -> usize {
+        self.code.len()
+    }
+
     pub(super) fn size(&self) -> usize {
         size_of::<Self>() + self.bytes().len() * (size_of::<u32>() + 2)
     }

@@ -122,6 +122,11 @@ pub(super) fn run(
     let mut memory = Memory::of(interpreter);
     let mut pc = interpreter.bytecode.pc();
     let mut next = ops.wrapping_add(first);
+    let mut report_edges = |op: *const Op, stepper: &mut Stepper<'_>| {
+        if let Some(edges) = &mut stepper.edges {
+            tier.paths.report((op.addr() - ops.addr()) / size_of::<Op>(), program.code_len(), edges);
+        }
+    };
 
     // SAFETY: see the top of this file.
     let pause = 'blocks: loop {
@@ -209,7 +214,8 @@ pub(super) fn run(
                     if op.arity > 0 {
                         operands.data_mut().push(get(op.a));
                     }
-                    services::delegate(stepper, interpreter, op, operands)?;
+                    services::delegate(stepper, interpreter, op, operands)
+                        .inspect_err(|_| report_edges(op, stepper))?;
                     if let Some(result) = operands.data().last() {
                         set(by_limbs(result));
                     }
@@ -233,6 +239,7 @@ pub(super) fn run(
             }
         };
 
+        report_edges(next, stepper);
         services::pay_for_block(stepper, interpreter, &last)?;
         pc = last.n as usize;
         if last.kind == Kind::Goto && last.b.0 != 0 {

@@ -6,6 +6,7 @@
 use super::{
     Fuzzer,
     case::{Case, Ending},
+    guide::Gain,
 };
 use crate::{
     TestResult,
@@ -15,8 +16,9 @@ use crate::{
 };
 use alloy_primitives::Bytes;
 use rayon::prelude::*;
-use skribe_evm::EvmError;
+use skribe_evm::{EvmError, Receipt};
 use skribe_fuzz::{Rng, Seed};
+use skribe_guide::{Coverage, Effort, Feature};
 use std::{
     ops::Range,
     sync::atomic::{AtomicU32, Ordering},
@@ -26,6 +28,9 @@ use std::{
 const CASES_PER_BATCH: u32 = 16;
 /// Batches are tallied in rounds of this many per thread, which bounds memory and wasted work.
 const BATCHES_PER_THREAD: u32 = 128;
+/// Of a test's configured runs, the edges of this many are recorded, and then of one batch in so many.
+const ALWAYS_RECORDED: u32 = 256;
+const RECORDED_BATCHES: u32 = 8;
 
 /// What some consecutive cases came to.
 #[derive(Default)]
@@ -37,6 +42,8 @@ pub(super) struct Tally {
     pub report: TestResult,
     /// The costs of the cases that count in a gas report.
     pub samples: Evidence,
+    pub gains: Vec<Gain>,
+    pub effort: Effort,
     pub busy: Duration,
     pub stop: Option<Stop>,
     /// The number of passing cases before each rejected one.
@@ -53,36 +60,49 @@ pub(super) enum Stop {
 }
 
 impl Tally {
-    /// Runs the case with number `index` and counts it in.
-    pub(super) fn add(&mut self, fuzzer: &Fuzzer<'_>, executor: &mut Executor, case: Case, index: u32) {
+    /// Runs a case and counts it in. One of the configured runs has an `index`, and may show in reports.
+    /// Returns its receipt if the test goes on.
+    pub(super) fn add(
+        &mut self,
+        fuzzer: &Fuzzer<'_>,
+        executor: &mut Executor,
+        case: &Case,
+        index: Option<u32>,
+    ) -> Option<Receipt> {
         let (settings, tracing) = (&fuzzer.test.config().fuzz, fuzzer.test.tracing());
-        let is_last = index + 1 >= settings.runs;
-        executor.capture = match index < settings.gas_report_samples {
+        let is_last = index.is_some_and(|index| index + 1 >= settings.runs);
+        let is_sample = index.is_some_and(|index| index < settings.gas_report_samples);
+        executor.capture = match is_sample {
             _ if is_last => tracing.passing(),
             true => tracing.sample(),
             false => Capture::default(),
         };
-        match fuzzer.try_case(executor, &case) {
-            Ok((Verdict::Passed, receipt)) => {
+        let tried = fuzzer.try_case(executor, case);
+        let (verdict, receipt) =
+            tried.map_err(|error| self.stop = Some(Stop::Broken(Box::new(error)))).ok()?;
+        self.effort += executor.effort(receipt.execution_gas());
+        match verdict {
+            Verdict::Passed => {
                 self.gas.push(receipt.execution_gas());
                 self.first_case.get_or_insert((receipt.gas_used, receipt.intrinsic_gas));
                 if !is_last && executor.capture.is_on() {
                     executor.collect(&mut self.samples);
                 }
-                if is_last || settings.show_logs {
+                if is_last || (settings.show_logs && index.is_some()) {
                     executor.observe(&mut self.report);
                 }
                 // Forge counts the last case once as a sample and once as the test's own call.
-                if is_last && index < settings.gas_report_samples {
+                if is_last && is_sample {
                     self.samples.absorb(self.report.evidence.only_costs());
                 }
             }
-            Ok((Verdict::Rejected, _)) => self.reject(self.gas.len() as u32, settings.max_test_rejects),
-            Ok((verdict, receipt)) => {
-                self.stop = Some(Stop::Ended(Box::new(Ending::new(executor, case, verdict, &receipt))));
+            Verdict::Rejected => self.reject(self.gas.len() as u32, settings.max_test_rejects),
+            _ => {
+                self.stop =
+                    Some(Stop::Ended(Box::new(Ending::new(executor, case.clone(), verdict, &receipt))))
             }
-            Err(error) => self.stop = Some(Stop::Broken(Box::new(error))),
         }
+        self.stop.is_none().then_some(receipt)
     }
 
     fn reject(&mut self, passed: u32, allowed: u32) {
@@ -110,6 +130,8 @@ impl Tally {
         self.rejected += next.rejected;
         self.first_case = self.first_case.or(next.first_case.filter(|_| !next.gas.is_empty()));
         self.gas.append(&mut next.gas);
+        self.gains.append(&mut next.gains);
+        self.effort += next.effort;
         self.report.absorb(next.report);
         self.samples.absorb(next.samples);
         self.stop = next.stop;
@@ -117,41 +139,84 @@ impl Tally {
 }
 
 impl Fuzzer<'_> {
-    /// Adds generated cases to `tally` until the test has had its runs, or something stops it.
-    pub(super) fn run_batches(&self, tally: &mut Tally) {
+    /// Adds random cases to `tally` until the test has had its runs, or something stops it.
+    pub(super) fn run_configured(&self, tally: &mut Tally) {
         let settings = &self.test.config().fuzz;
-        let seed = Seed::new(self.test.seed(), &self.test.planned.signature);
         let deadline = settings.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
         let cases_per_round = CASES_PER_BATCH * BATCHES_PER_THREAD * rayon::current_num_threads() as u32;
+        let mut known = Coverage::default();
 
         let mut next = tally.gas.len() as u32;
         while tally.stop.is_none() && next < settings.runs && !is_past(deadline) {
             let end = next.saturating_add(cases_per_round).min(settings.runs);
-            let round = Round { fuzzer: self, seed, deadline, first_stop: AtomicU32::new(u32::MAX) };
-            let starts = (next..end).into_par_iter().step_by(CASES_PER_BATCH as usize).with_max_len(1);
-            let batches: Vec<_> = starts
-                .map(|start| round.run(start..end.min(start.saturating_add(CASES_PER_BATCH))))
-                .collect();
-            batches.into_iter().for_each(|batch| tally.append(batch, settings.max_test_rejects));
+            let earlier = tally.gains.len();
+            Round { deadline, is_configured: true, ..Round::of_campaign(self, self.seed, &known, &[]) }
+                .run(next..end, tally);
+            let mut gains = tally.gains.split_off(earlier);
+            gains.iter_mut().for_each(|gain| gain.features.retain(|feature| known.add(*feature)));
+            tally.gains.extend(gains.into_iter().filter(|gain| !gain.features.is_empty()));
             next = end;
         }
     }
 }
 
-struct Round<'a> {
+/// Cases that do not depend on each other.
+pub(super) struct Round<'a> {
     fuzzer: &'a Fuzzer<'a>,
     seed: Seed,
     deadline: Option<Instant>,
+    /// Whether they are a test's configured runs, and not a campaign's.
+    is_configured: bool,
+    /// What is no gain any more.
+    known: &'a Coverage,
+    /// Half of the cases are variations of these.
+    corpus: &'a [Case],
     /// The earliest case known to stop the test. Later ones no longer matter.
     first_stop: AtomicU32,
 }
 
-impl Round<'_> {
-    fn run(&self, cases: Range<u32>) -> Tally {
+impl<'a> Round<'a> {
+    pub(super) fn of_campaign(
+        fuzzer: &'a Fuzzer<'a>,
+        seed: Seed,
+        known: &'a Coverage,
+        corpus: &'a [Case],
+    ) -> Self {
+        Self {
+            fuzzer,
+            seed,
+            deadline: None,
+            is_configured: false,
+            known,
+            corpus,
+            first_stop: u32::MAX.into(),
+        }
+    }
+
+    pub(super) fn run(&self, cases: Range<u32>, tally: &mut Tally) {
+        let starts = cases.clone().into_par_iter().step_by(CASES_PER_BATCH as usize).with_max_len(1);
+        let batch = |start: u32| self.run_batch(start..cases.end.min(start.saturating_add(CASES_PER_BATCH)));
+        let batches: Vec<_> = starts.map(batch).collect();
+        let allowed_rejects = self.fuzzer.test.config().fuzz.max_test_rejects;
+        batches.into_iter().for_each(|batch| tally.append(batch, allowed_rejects));
+    }
+
+    /// Recording costs a little, and later cases of a test rarely reach anything new.
+    fn records(&self, first: u32) -> bool {
+        let is_sampled =
+            first < ALWAYS_RECORDED || (first / CASES_PER_BATCH).is_multiple_of(RECORDED_BATCHES);
+        !self.is_configured || (self.fuzzer.test.is_guided() && is_sampled)
+    }
+
+    fn run_batch(&self, cases: Range<u32>) -> Tally {
         let (started, test) = (Instant::now(), self.fuzzer.test);
         let mut tally = Tally::default();
         let mut executor = Executor::new(&test.start);
-        let mut calldata = Vec::new();
+        let records = self.records(cases.start);
+        if records {
+            executor.record_edges();
+        }
+        let (mut calldata, mut last_work) = (Vec::new(), None);
         for (done, index) in cases.enumerate() {
             let mut rng = Rng::for_case(self.seed, index.into());
             while tally.gas.len() == done && tally.stop.is_none() {
@@ -162,9 +227,15 @@ impl Round<'_> {
                     tally.stop = Some(Stop::Cancelled);
                     break;
                 }
-                self.fuzzer.inputs.generate(&self.fuzzer.dictionary, &mut rng, &mut calldata);
-                let case = Case { calldata: Bytes::copy_from_slice(&calldata), random_seed: rng.word() };
-                tally.add(self.fuzzer, &mut executor, case, index);
+                let case = self.draw(&mut rng, &mut calldata);
+                let receipt =
+                    tally.add(self.fuzzer, &mut executor, &case, self.is_configured.then_some(index));
+                if let Some(receipt) = receipt.filter(|_| records) {
+                    let is_news = |it: &Feature| it.is_edge() || last_work.replace(*it) != Some(*it);
+                    let features = self.fuzzer.features(&mut executor, &receipt).filter(is_news);
+                    let features: Vec<_> = features.filter(|it| !self.known.has(*it)).collect();
+                    tally.gains.extend((!features.is_empty()).then_some(Gain { case, features }));
+                }
             }
             if tally.stop.is_some() {
                 self.first_stop.fetch_min(index, Ordering::Relaxed);
@@ -172,6 +243,14 @@ impl Round<'_> {
             }
         }
         Tally { busy: started.elapsed(), ..tally }
+    }
+
+    fn draw(&self, rng: &mut Rng, calldata: &mut Vec<u8>) -> Case {
+        if let Some(case) = rng.maybe_pick(50, self.corpus) {
+            return self.fuzzer.vary(case, rng);
+        }
+        self.fuzzer.inputs.generate(&self.fuzzer.dictionary, rng, calldata);
+        Case { calldata: Bytes::copy_from_slice(calldata), random_seed: rng.word() }
     }
 }
 

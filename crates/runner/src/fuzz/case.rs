@@ -5,6 +5,8 @@ use crate::{TestResult, executor::Executor, trace::Rerun, verdict::Verdict};
 use alloy_primitives::{Bytes, U256};
 use skribe_cheatcodes::CHEATCODE_ADDRESS;
 use skribe_evm::{EvmError, Receipt};
+use skribe_fuzz::Rng;
+use skribe_guide::Feature;
 
 #[derive(Clone)]
 pub(super) struct Case {
@@ -40,6 +42,22 @@ impl Fuzzer<'_> {
                 .reverter
                 .is_some_and(|first| first != test && first != CHEATCODE_ADDRESS);
         Ok((if is_excused { Verdict::Passed } else { verdict }, receipt))
+    }
+
+    /// What the last case reached, without the edges that `executor` has reported before.
+    pub(super) fn features(
+        &self,
+        executor: &mut Executor,
+        receipt: &Receipt,
+    ) -> impl Iterator<Item = Feature> {
+        let work = Feature::work(Default::default(), receipt.execution_gas());
+        executor.evm_mut().edges.drain().map(Feature::from).chain([work])
+    }
+
+    pub(super) fn vary(&self, case: &Case, rng: &mut Rng) -> Case {
+        let mut calldata = case.calldata.to_vec();
+        self.inputs.mutate(&mut calldata, &self.dictionary, rng);
+        Case { calldata: calldata.into(), ..*case }
     }
 }
 

@@ -1,183 +1,244 @@
-//! The loop: runs of generated calls on every core, each judged by the checks of all properties.
+//! The loop: rounds of generated runs on every core, with guidance at work beside them.
 //!
-//! A run's calls follow from the seed and the run's number alone. Checks leave no trace in it, so
-//! an invariant meets the same calls whether it is tested alone or with others.
+//! A run's calls follow from the seed, the run's number and what the earlier rounds found. Rounds do not
+//! depend on the number of threads, so neither does the result.
 
 use super::{
-    chain::{Chain, Outcome},
-    check::Check,
+    chain::Outcome,
+    corpus::Entry,
     explorer::{Call, Explorer},
-    fault::{Cause, Fault},
-    ledger::{Evidence, Finding, Ledger, RunReport, Tally},
+    fault::Fault,
+    guide::Guide,
+    ledger::{Ledger, RunReport},
+    novelty::Novelty,
     property::Property,
-    step::Delay,
+    run::{Charge, Run},
+    tactics::Tactics,
     targets::Targets,
 };
-use crate::test::Test;
+use crate::{
+    guidance::{GENERATION, Progress, SHARE_IN_CAMPAIGN, SHARE_IN_TEST},
+    test::Test,
+};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use skribe_config::InvariantConfig;
-use skribe_fuzz::{Rng, Seed};
+use skribe_fuzz::{Dictionary, Rng, Seed};
+use skribe_guide::{Coverage, Effort};
 use std::{
-    mem,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-struct Campaign<'a> {
-    /// Any of the invariants: they have the same settings and start from the same state.
-    test: &'a Test<'a>,
+/// What guidance may spend on any campaign, however cheap its runs are.
+const ALLOWANCE: Effort = Effort::micros(5000);
+/// A test's rounds start at the one size and double up to the other.
+const FIRST_ROUND: u64 = 4;
+const LONGEST_ROUND: u64 = 256;
+/// One run in this many is as plainly random as Forge's.
+const PLAIN_RUNS: u64 = 4;
+
+pub(crate) struct Search<'a> {
+    charge: Charge<'a>,
     settings: &'a InvariantConfig,
-    targets: &'a Targets<'a>,
-    /// Each property, with the earliest run that is known to break it. Later runs need not check it.
-    properties: Vec<(Property, AtomicU64)>,
+    seed: Seed,
+    dictionary: Dictionary,
+    /// Those that no worker is using.
+    explorers: Mutex<Vec<Explorer<'a>>>,
+    ledger: Ledger<'a>,
+    guide: Guide<'a>,
+}
+
+/// Runs that do not depend on each other.
+struct Round<'r, 'a> {
+    charge: &'r Charge<'a>,
+    settings: &'a InvariantConfig,
     seed: Seed,
     deadline: Option<Instant>,
+    /// Unset if nobody asks what the runs reach.
+    known: Option<Arc<Coverage>>,
+    corpus: Vec<Entry<'a>>,
 }
 
 /// Tests `properties` for the configured number of runs, or the configured time.
 pub(super) fn run<'a>(test: &'a Test<'a>, targets: &'a Targets<'a>, properties: &[Property]) -> Ledger<'a> {
-    let settings = &test.config().invariant;
-    let campaign = Campaign {
-        test,
-        settings,
-        targets,
-        properties: properties.iter().map(|&property| (property, u64::MAX.into())).collect(),
-        seed: Seed::new(test.seed(), &test.suite.contract.id().name),
-        deadline: settings.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into())),
-    };
-    let dictionary = test.dictionary(&settings.dictionary);
-    let ledger = Mutex::new(Ledger::new(properties.len()));
-    let runs = if campaign.deadline.is_some() { u64::MAX } else { settings.runs.into() };
-    // The bridge hands out runs in order, so little is wasted on those after a failure.
-    (0..runs).take_while(|&number| campaign.needs(number)).fuse().par_bridge().for_each_init(
-        || Explorer::new(targets, settings, dictionary.clone()),
-        |explorer, number| {
-            let report = Run::new(&campaign, number).explore(explorer);
-            ledger.lock().enter(number, report);
-        },
-    );
-    ledger.into_inner()
+    let mut search = Search::new(test, targets, properties);
+    search.run_configured();
+    search.into_ledger()
 }
 
-impl Campaign<'_> {
-    /// Whether there is time and reason to go on with a run.
-    fn needs(&self, run: u64) -> bool {
-        self.properties.iter().any(|(_, broken_in)| run < broken_in.load(Relaxed))
-            && !self.test.suite.run.is_stopped()
-            && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
-    }
-
-    fn is_check_due(&self, calls: usize) -> bool {
-        calls == self.settings.depth as usize || calls.is_multiple_of(self.settings.check_interval as usize)
-    }
-}
-
-struct Run<'c, 'a> {
-    campaign: &'c Campaign<'a>,
-    number: u64,
-    chain: Chain<'a>,
-    /// All but the discarded ones.
-    calls: Vec<Call<'a>>,
-    tally: Tally<'a>,
-    checks: Vec<Check>,
-    findings: Vec<Option<Arc<Finding<'a>>>>,
-}
-
-impl<'c, 'a> Run<'c, 'a> {
-    fn new(campaign: &'c Campaign<'a>, number: u64) -> Self {
+impl<'a> Search<'a> {
+    pub(crate) fn new(test: &'a Test<'a>, targets: &'a Targets<'a>, properties: &[Property]) -> Self {
+        let settings = &test.config().invariant;
+        let seed = Seed::new(test.seed(), &test.suite.contract.id().name);
+        let dictionary = test.dictionary(&settings.dictionary);
         Self {
-            campaign,
-            number,
-            chain: Chain::new(campaign.test, campaign.targets, &campaign.test.start),
-            calls: Vec::new(),
-            tally: Tally::default(),
-            checks: campaign.properties.iter().map(|(property, _)| Check::new(*property)).collect(),
-            findings: vec![None; campaign.properties.len()],
+            charge: Charge::new(test, targets, properties),
+            guide: Guide::new(Explorer::new(targets, settings, dictionary.clone()), seed, properties.len()),
+            settings,
+            seed,
+            dictionary,
+            explorers: Mutex::default(),
+            ledger: Ledger::new(properties.len()),
         }
     }
 
-    fn explore(mut self, explorer: &mut Explorer<'a>) -> RunReport<'a> {
+    /// Makes stored sequences again, and keeps as much of each as reaches something new.
+    pub(crate) fn import(&mut self, sequences: impl IntoIterator<Item = Vec<Call<'a>>>) {
+        let charge = self.charge.detached();
+        sequences.into_iter().for_each(|calls| self.guide.import(&charge, calls));
+        self.take_findings();
+    }
+
+    pub(crate) fn run_configured(&mut self) {
+        let deadline =
+            self.settings.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
+        let runs = if deadline.is_some() { u64::MAX } else { self.settings.runs.into() };
+        if !self.charge.test.is_guided() {
+            return self.run_round(runs, deadline, false);
+        }
+        let mut granted = Effort::default();
+        while self.ledger.runs() < runs && self.has_reason(deadline) {
+            let done = self.ledger.runs();
+            self.run_round(done.clamp(FIRST_ROUND, LONGEST_ROUND).min(runs - done), deadline, true);
+            // What guidance finds early is of use to later runs, so it is paid ahead.
+            let expected = runs.min(self.ledger.runs().max(LONGEST_ROUND) * 2);
+            let due = ALLOWANCE + Effort(self.effort_per_run() * expected).percent(SHARE_IN_TEST);
+            self.guide.guidance.budget.grant(Effort(due.0.saturating_sub(granted.0)));
+            granted = granted.max(due);
+        }
+        if self.has_reason(deadline) {
+            self.run_round(0, deadline, true);
+        }
+    }
+
+    /// Runs one generation of a campaign without end, but no more than `most` runs.
+    pub(crate) fn advance(&mut self, most: u64) -> Progress {
+        let each = if self.ledger.runs() == 0 { GENERATION.0 } else { self.effort_per_run().max(1) };
+        let runs = (GENERATION.0 / each).clamp(2 * FIRST_ROUND, LONGEST_ROUND);
+        if self.charge.test.is_guided() {
+            self.guide.guidance.budget.top_up(Effort(each * runs).percent(SHARE_IN_CAMPAIGN).min(GENERATION));
+            self.guide.revisit(&self.ledger.last_run);
+        }
+        self.run_round(runs.min(most), None, true);
+        self.progress()
+    }
+
+    fn effort_per_run(&self) -> u64 {
+        self.ledger.effort.0 / self.ledger.runs().max(1)
+    }
+
+    fn has_reason(&self, deadline: Option<Instant>) -> bool {
+        self.charge.needs(self.ledger.runs()) && deadline.is_none_or(|deadline| Instant::now() < deadline)
+    }
+
+    fn run_round(&mut self, runs: u64, deadline: Option<Instant>, records: bool) {
+        let Self { charge, settings, seed, dictionary, explorers, ledger, guide } = self;
+        let known = records.then(|| guide.guidance.coverage.clone());
+        let round = Round { charge, settings, seed: *seed, deadline, known, corpus: guide.corpus.clone() };
+        let (first, guides_charge) = (ledger.runs(), charge.detached());
+        let ledger = Mutex::new(ledger);
+        let explore = |number| {
+            let idle = explorers.lock().pop();
+            let mut explorer =
+                idle.unwrap_or_else(|| Explorer::new(charge.targets, settings, dictionary.clone()));
+            let report = round.explore(number, &mut explorer);
+            explorers.lock().push(explorer);
+            ledger.lock().enter(number, report);
+        };
+        // The bridge hands out runs in order, so little is wasted on those after a failure.
+        let numbers = (first..first.saturating_add(runs)).take_while(|&number| round.needs(number)).fuse();
+        rayon::join(|| guide.work(&guides_charge), || numbers.par_bridge().for_each(explore));
+        for (calls, gains) in self.ledger.gains.drain(..) {
+            self.guide.admit(&calls, gains);
+        }
+        self.take_findings();
+    }
+
+    fn take_findings(&mut self) {
+        self.ledger.enter_extra(self.guide.take_evidence(), self.guide.take_busy());
+        for (index, account) in self.ledger.accounts.iter().enumerate() {
+            if account.evidence.finding.is_some() {
+                self.charge.note_broken(index, 0);
+            }
+            if let Some((score, calls)) = &account.evidence.best {
+                self.guide.keep_best(index, *score, calls);
+            }
+        }
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        let broken = self.ledger.accounts.iter().filter(|account| account.evidence.finding.is_some()).count();
+        Progress {
+            runs: self.ledger.runs(),
+            calls: self.ledger.runs() * u64::from(self.settings.depth) + self.guide.guidance.executions,
+            edges: self.guide.guidance.coverage.edges(),
+            corpus: self.guide.corpus.len(),
+            broken,
+            is_over: broken == self.ledger.accounts.len(),
+        }
+    }
+
+    /// Sequences that reach between them all that was reached. None is the start of another.
+    pub(crate) fn corpus(&self) -> Vec<Vec<Call<'a>>> {
+        Entry::longest(&self.guide.corpus)
+    }
+
+    pub(super) fn into_ledger(mut self) -> Ledger<'a> {
+        self.ledger.accounts.iter_mut().for_each(|it| it.guided_executions = self.guide.guidance.executions);
+        self.ledger
+    }
+}
+
+impl<'a> Round<'_, 'a> {
+    fn needs(&self, run: u64) -> bool {
+        self.charge.needs(run) && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+    }
+
+    fn explore(&self, number: u64, explorer: &mut Explorer<'a>) -> RunReport<'a> {
         let start = Instant::now();
-        let is_complete = self.make_calls(explorer).unwrap_or_else(|fault| {
-            self.fail(0..self.checks.len(), fault);
-            false
-        });
-        let evidence = self.checks.iter().zip(self.findings).map(|(check, finding)| Evidence {
-            finding,
-            best: check.best.map(|(score, calls)| (score, self.calls[..calls].to_vec())),
-        });
-        let evidence = evidence.collect();
+        let mut run =
+            Run::new(self.charge, number, &self.charge.test.start, self.known.clone().map(Novelty::new));
+        let is_complete = self.make_calls(number, &mut run, explorer).is_some();
         RunReport {
-            evidence,
-            complete: is_complete.then_some((self.tally, self.calls)),
+            evidence: run.evidence(),
+            complete: is_complete.then(|| (run.tally, run.calls.into())),
+            gains: run.novelty.map(|novelty| novelty.gains).unwrap_or_default(),
+            effort: run.effort,
             busy: start.elapsed(),
         }
     }
 
-    /// Returns whether it reached the full depth. A fault here is one for every property.
-    fn make_calls(&mut self, explorer: &mut Explorer<'a>) -> Result<bool, Fault> {
-        let settings = self.campaign.settings;
-        let mut rng = Rng::for_case(self.campaign.seed, self.number);
-        let (mut rejects, mut waited) = (0_u64, Delay::default());
+    /// Returns nothing unless it reached the full depth.
+    fn make_calls(&self, number: u64, run: &mut Run<'_, 'a>, explorer: &mut Explorer<'a>) -> Option<()> {
+        let (settings, test) = (self.settings, self.charge.test);
+        let (depth, mut rng, mut rejects) = (settings.depth as usize, Rng::for_case(self.seed, number), 0);
         explorer.restart();
-        if self.number < settings.gas_report_samples.into() {
-            self.chain.executor.capture = self.campaign.test.tracing().sample();
+        if number < settings.gas_report_samples.into() {
+            run.chain.executor.capture = test.tracing().sample();
         }
-        while self.calls.len() < settings.depth as usize {
-            if !self.campaign.needs(self.number) {
-                return Ok(false);
+        let is_steered = test.is_guided() && !number.is_multiple_of(PLAIN_RUNS);
+        let mut tactics = is_steered.then(|| Tactics::new(test, &self.corpus, explorer, &mut rng));
+        while run.calls.len() < depth {
+            self.needs(number).then_some(())?;
+            let steered = tactics.as_mut().and_then(|tactics| tactics.next(&run.calls, explorer, &mut rng));
+            let is_plain = steered.is_none();
+            let call = steered.unwrap_or_else(|| explorer.any_call(&mut rng));
+            let calls = run.calls.len() + 1;
+            let is_due = calls == depth || calls.is_multiple_of(settings.check_interval as usize);
+            if run.make(call, is_due, explorer, &mut rng)? == Outcome::Discarded {
+                tactics.iter_mut().for_each(Tactics::note_discard);
+                // What steering got rejected is not the test's fault.
+                rejects += u64::from(is_plain);
             }
-            let (step, mut attempt) = explorer.next(&mut rng);
-            let (outcome, verdict) = self.chain.perform(&step, &mut attempt);
-            let mut call = attempt.finish(step, outcome);
-            self.tally.count(&call);
-            call.step.delay += mem::take(&mut waited);
-            if outcome == Outcome::Discarded {
-                (rejects, waited) = (rejects + 1, call.step.delay);
-            } else {
-                self.calls.push(call);
-            }
-            verdict?;
             if rejects > settings.max_assume_rejects.into() {
                 let allowed = settings.max_assume_rejects;
-                return Err(Fault::stuck(format!(
+                run.fail_all(Fault::stuck(format!(
                     "`vm.assume` rejected too many inputs ({allowed} allowed)"
                 )));
-            }
-            if outcome == Outcome::Succeeded {
-                self.chain.executor.collect(&mut self.tally.samples);
-            }
-            if outcome != Outcome::Discarded {
-                self.check(outcome);
+                return None;
             }
         }
-        self.chain.finish().map(|()| true)
-    }
-
-    fn check(&mut self, outcome: Outcome) {
-        let is_due = self.campaign.is_check_due(self.calls.len());
-        for (index, (_, broken_in)) in self.campaign.properties.iter().enumerate() {
-            if self.number < broken_in.load(Relaxed)
-                && let Err(fault) =
-                    self.checks[index].after_call(&mut self.chain, outcome, self.calls.len(), is_due)
-            {
-                self.fail(index..index + 1, fault);
-            }
-        }
-    }
-
-    /// Ends those of `properties` that this run has not broken yet.
-    fn fail(&mut self, properties: std::ops::Range<usize>, fault: Fault) {
-        let is_at_end = fault.cause == Cause::AfterInvariant;
-        let (calls, tally) = (self.calls.clone(), self.tally.clone());
-        let finding = Arc::new(Finding { fault, calls, tally, is_at_end, shrunk: OnceLock::new() });
-        for index in properties {
-            self.findings[index].get_or_insert_with(|| Arc::clone(&finding));
-            self.campaign.properties[index].1.fetch_min(self.number, Relaxed);
-        }
+        run.chain.finish().map_err(|fault| run.fail_all(fault)).ok()
     }
 }

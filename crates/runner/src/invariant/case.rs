@@ -119,7 +119,7 @@ impl<'a> Case<'a> {
 
     pub(super) fn conclude(mut self, account: Account<'a>, last_run: &[Call<'a>]) -> TestResult {
         let mut figures = account.figures(self.settings().depth, self.settings().show_metrics);
-        self.result.status = Status::Success;
+        (self.result.status, self.result.guided_executions) = (Status::Success, account.guided_executions);
         self.result.evidence.absorb(account.tally.samples);
         if let Some(finding) = &account.evidence.finding {
             self.report_failure(finding);

@@ -1,9 +1,10 @@
 //! Adds up runs in the order of their numbers, whatever order they finish in. So the result is that of
 //! making them one by one, on any number of threads.
 
-use super::{chain::Outcome, explorer::Call, fault::Fault, shrink::Shrunk};
+use super::{chain::Outcome, explorer::Call, fault::Fault, novelty::Gain, shrink::Shrunk};
 use crate::{CallCounts, InvariantFigures, trace};
 use alloy_primitives::{I256, map::HashMap};
+use skribe_guide::Effort;
 use std::{
     collections::BTreeMap,
     sync::{Arc, OnceLock},
@@ -56,11 +57,27 @@ pub(super) struct Evidence<'a> {
     pub best: Option<(I256, Vec<Call<'a>>)>,
 }
 
+impl Evidence<'_> {
+    /// Takes in what later runs have shown, unless the property is broken already.
+    pub(super) fn absorb(&mut self, later: Self) {
+        if self.finding.is_some() {
+            return;
+        }
+        let score = |evidence: &Self| evidence.best.as_ref().map(|(score, _)| *score);
+        if score(&later) > score(self) {
+            self.best = later.best;
+        }
+        self.finding = later.finding;
+    }
+}
+
 pub(super) struct RunReport<'a> {
     /// For each property.
     pub evidence: Vec<Evidence<'a>>,
     /// Unset if the run was cut short.
-    pub complete: Option<(Tally<'a>, Vec<Call<'a>>)>,
+    pub complete: Option<(Tally<'a>, Arc<[Call<'a>]>)>,
+    pub gains: Vec<Gain>,
+    pub effort: Effort,
     pub busy: Duration,
 }
 
@@ -70,6 +87,7 @@ pub(super) struct Account<'a> {
     pub evidence: Evidence<'a>,
     runs: u64,
     pub tally: Tally<'a>,
+    pub guided_executions: u64,
 }
 
 impl<'a> Account<'a> {
@@ -77,18 +95,14 @@ impl<'a> Account<'a> {
         if self.evidence.finding.is_some() {
             return;
         }
-        let score = |evidence: &Evidence<'_>| evidence.best.as_ref().map(|(score, _)| *score);
-        if score(&evidence) > score(&self.evidence) {
-            self.evidence.best = evidence.best;
-        }
-        let (tally, is_complete) = match (&evidence.finding, complete) {
+        self.evidence.absorb(evidence);
+        let (tally, is_complete) = match (&self.evidence.finding, complete) {
             (Some(finding), _) => (&finding.tally, finding.is_at_end),
             (None, Some(tally)) => (tally, true),
             (None, None) => return,
         };
         self.tally.add(tally);
         self.runs += u64::from(is_complete);
-        self.evidence.finding = evidence.finding;
     }
 
     /// As in Forge, `runs` and `calls` count complete runs only.
@@ -108,7 +122,10 @@ pub(super) struct Ledger<'a> {
     /// For each property.
     pub accounts: Vec<Account<'a>>,
     /// The calls of the last complete run.
-    pub last_run: Vec<Call<'a>>,
+    pub last_run: Arc<[Call<'a>]>,
+    /// The runs that reached anything new, until someone takes them.
+    pub gains: Vec<(Arc<[Call<'a>]>, Vec<Gain>)>,
+    pub effort: Effort,
     pub busy: Duration,
     next_run: u64,
     early: BTreeMap<u64, RunReport<'a>>,
@@ -116,18 +133,43 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(properties: usize) -> Self {
-        let (last_run, busy, next_run, early) = Default::default();
-        Self { accounts: vec![Account::default(); properties], last_run, busy, next_run, early }
+        let (last_run, gains, effort, busy, next_run, early) = Default::default();
+        Self {
+            accounts: vec![Account::default(); properties],
+            last_run,
+            gains,
+            effort,
+            busy,
+            next_run,
+            early,
+        }
+    }
+
+    /// How many have been entered.
+    pub(super) fn runs(&self) -> u64 {
+        self.next_run
+    }
+
+    /// Enters what sequences have shown that do not count as runs.
+    pub(super) fn enter_extra(&mut self, evidence: Vec<Evidence<'a>>, busy: Duration) {
+        self.accounts.iter_mut().zip(evidence).for_each(|(account, more)| account.evidence.absorb(more));
+        self.busy += busy;
     }
 
     pub(super) fn enter(&mut self, run: u64, report: RunReport<'a>) {
         self.early.insert(run, report);
-        while let Some(RunReport { evidence, complete, busy }) = self.early.remove(&self.next_run) {
+        while let Some(RunReport { evidence, complete, gains, effort, busy }) =
+            self.early.remove(&self.next_run)
+        {
             let (tally, calls) = complete.unzip();
             for (account, evidence) in self.accounts.iter_mut().zip(evidence) {
                 account.enter(evidence, tally.as_ref());
             }
-            self.last_run = calls.unwrap_or(std::mem::take(&mut self.last_run));
+            if let Some(calls) = calls {
+                self.gains.extend((!gains.is_empty()).then(|| (calls.clone(), gains)));
+                self.last_run = calls;
+            }
+            self.effort += effort;
             self.busy += busy;
             self.next_run += 1;
         }

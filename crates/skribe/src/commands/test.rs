@@ -130,6 +130,8 @@ impl TestCommand {
         let mut config = self.project.load(global, overrides, console)?;
         config.purpose = purpose;
         self.trace.apply(&mut config);
+        // Gas figures must not move whenever guidance improves.
+        config.skribe.guided &= purpose != Purpose::Snapshot && !self.trace.wants_gas_report();
         if self.rerun
             && let Some(failures) = skribe_report::recorded_failures(&config.reports.test_failures_file)?
         {

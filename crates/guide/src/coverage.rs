@@ -1,0 +1,106 @@
+//! What inputs have reached.
+
+use alloy_primitives::{Address, Selector, U256, map::HashSet};
+use skribe_evm::Edge;
+
+/// Slots below this hold plain variables. Others are parts of mappings and arrays, which have no end.
+const PLAIN_SLOTS: u64 = 1024;
+const NOT_AN_EDGE: u64 = 1 << 63;
+
+/// Something that an input can be the first to reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Feature(u64);
+
+impl From<Edge> for Feature {
+    #[inline]
+    fn from(edge: Edge) -> Self {
+        Self(edge.0)
+    }
+}
+
+impl Feature {
+    #[inline]
+    pub fn is_edge(self) -> bool {
+        self.0 & NOT_AN_EDGE == 0
+    }
+
+    /// The size of the gas that a call used, which stands for how often its loops went round.
+    #[inline]
+    pub fn work(function: Selector, gas: u64) -> Self {
+        let size = if gas < 256 { 0 } else { gas.ilog2() << 1 | (gas >> (gas.ilog2() - 1)) as u32 & 1 };
+        Self::of([1, u32::from(function).into(), size.into()])
+    }
+
+    /// The states that a slot is in after `function` has changed it from `old` to `new`: the size of its
+    /// value, and the value of a single byte that changed, since that may be a variable of its own.
+    #[inline]
+    pub fn states(account: Address, key: U256, function: Selector, old: U256, new: U256) -> [Self; 2] {
+        let account = U256::from_be_bytes(account.into_word().0).as_limbs()[0];
+        let plain = u64::try_from(key).ok().filter(|key| *key < PLAIN_SLOTS);
+        let slot = plain.unwrap_or(PLAIN_SLOTS + u64::from(u32::from(function)));
+        let whole = Self::of([2, account, slot, size(new)]);
+        let (changed, byte) = (old ^ new, (old ^ new).trailing_zeros() / 8);
+        if plain.is_none() || byte == 0 || changed.bit_len() > 8 * byte + 8 {
+            return [whole; 2];
+        }
+        [whole, Self::of([3 + byte as u64, account, slot, size(U256::from(new.byte(byte)))])]
+    }
+
+    #[inline]
+    fn of<const N: usize>(parts: [u64; N]) -> Self {
+        Self(digest(parts) | NOT_AN_EDGE)
+    }
+}
+
+/// Counters matter one by one, and amounts only by their magnitude.
+#[inline]
+fn size(value: U256) -> u64 {
+    match u64::try_from(value) {
+        Ok(count @ ..12) => count,
+        Ok(count @ ..1024) => 12 + (u64::from(count.ilog2()) << 1 | count >> (count.ilog2() - 1) & 1),
+        _ => 64 + value.bit_len() as u64 / 32,
+    }
+}
+
+/// A hash that is the same in every process.
+#[inline]
+pub(crate) fn digest<const N: usize>(parts: [u64; N]) -> u64 {
+    parts
+        .into_iter()
+        .fold(0, |hash: u64, part| (hash.rotate_left(29) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+#[derive(Clone, Default)]
+pub struct Coverage {
+    features: HashSet<Feature>,
+    edges: usize,
+}
+
+impl Coverage {
+    #[inline]
+    pub fn has(&self, feature: impl Into<Feature>) -> bool {
+        self.features.contains(&feature.into())
+    }
+
+    /// Returns whether it is new.
+    #[inline]
+    pub fn add(&mut self, feature: Feature) -> bool {
+        let is_new = self.features.insert(feature);
+        self.edges += usize::from(is_new && feature.is_edge());
+        is_new
+    }
+
+    pub fn clear(&mut self) {
+        self.features.clear();
+        self.edges = 0;
+    }
+
+    pub fn edges(&self) -> usize {
+        self.edges
+    }
+
+    /// How many of `features` are edges whose branch has never gone the other way.
+    pub fn frontier(&self, features: &[Feature]) -> usize {
+        features.iter().filter(|it| it.is_edge() && !self.has(Feature(it.0 ^ 1))).count()
+    }
+}

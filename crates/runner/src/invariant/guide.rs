@@ -1,0 +1,192 @@
+//! The sequences that a campaign gets on top of its runs: short ones, solved from those that reached
+//! something new.
+
+use super::{
+    chain::Outcome,
+    corpus::Entry,
+    explorer::{Call, Explorer},
+    ledger::Evidence,
+    novelty::{Gain, Novelty},
+    run::{Charge, Run},
+};
+use crate::executor::Checkpoint;
+use alloy_primitives::I256;
+use skribe_fuzz::{Rng, Seed};
+use skribe_guide::{Coverage, Effort, Feature, Guidance, Origin, Promise};
+use std::{
+    mem,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+/// Shortening a sequence may cost as much as making it this many times.
+const SHORTENING_TRIALS: u64 = 6;
+
+/// A sequence to study.
+pub(super) struct Lead<'a> {
+    entry: Entry<'a>,
+    /// Its place in the corpus and what it was kept for, if it has not been shortened yet.
+    kept: Option<(usize, Vec<Feature>)>,
+}
+
+pub(super) struct Guide<'a> {
+    pub guidance: Guidance<Lead<'a>>,
+    pub corpus: Vec<Entry<'a>>,
+    pub explorer: Explorer<'a>,
+    pub rng: Rng,
+    /// What its own sequences have shown about each property since this was last taken.
+    evidence: Vec<Evidence<'a>>,
+    /// For each optimisation target, the highest score in the corpus.
+    best: Vec<Option<I256>>,
+    busy: Duration,
+}
+
+impl<'a> Guide<'a> {
+    pub(super) fn new(explorer: Explorer<'a>, seed: Seed, properties: usize) -> Self {
+        let mut guidance = Guidance::default();
+        let start = Entry::new([].into(), 0, Promise::Frontier);
+        guidance.agenda.add(Promise::Frontier, 0, Lead { entry: start, kept: None });
+        Self {
+            guidance,
+            corpus: Vec::new(),
+            explorer,
+            rng: Rng::for_case(seed, u64::MAX),
+            evidence: vec![Evidence::default(); properties],
+            best: vec![None; properties],
+            busy: Duration::ZERO,
+        }
+    }
+
+    /// Takes in what a generated run has reached.
+    pub(super) fn admit(&mut self, calls: &Arc<[Call<'a>]>, gains: Vec<Gain>) {
+        gains.into_iter().for_each(|gain| _ = self.keep(calls, gain, Origin::Random));
+    }
+
+    fn keep(&mut self, calls: &Arc<[Call<'a>]>, mut gain: Gain, origin: Origin) -> Option<Promise> {
+        let promise = self.guidance.admit(&mut gain.features, origin)?;
+        let entry = Entry::new(calls.clone(), gain.calls, promise);
+        let kept = (origin == Origin::Random).then_some((self.corpus.len(), gain.features));
+        self.guidance.agenda.add(promise, -(gain.calls as i64), Lead { entry: entry.clone(), kept });
+        self.corpus.push(entry);
+        Some(promise)
+    }
+
+    /// Keeps a sequence that raised the score of an optimisation target, for later runs to climb on from.
+    pub(super) fn keep_best(&mut self, property: usize, score: I256, calls: &[Call<'a>]) {
+        if let Some(earlier) = self.best[property].replace(score).or(Some(I256::MIN))
+            && earlier < score
+        {
+            self.corpus.push(Entry::new(calls.into(), calls.len(), Promise::Breakthrough));
+        }
+    }
+
+    /// Gives an idle guide something to do: a sequence from the corpus, and the start of a recent run.
+    pub(super) fn revisit(&mut self, run: &Arc<[Call<'a>]>) {
+        let recent = Entry::new(run.clone(), self.rng.below(run.len()), Promise::Slight);
+        for entry in Entry::pick(&self.corpus, &mut self.rng).cloned().into_iter().chain([recent]) {
+            self.guidance.agenda.add(Promise::Slight, i64::MIN, Lead { entry, kept: None });
+        }
+    }
+
+    pub(super) fn import(&mut self, charge: &Charge<'a>, calls: Vec<Call<'a>>) {
+        let mut run = self.start(charge, &charge.test.start, self.guidance.coverage.clone());
+        self.explorer.restart();
+        calls.into_iter().try_for_each(|call| self.make(&mut run, call, true).map(drop));
+        self.finish(run, Origin::Varied);
+    }
+
+    /// Follows leads until none is left, or no budget.
+    pub(super) fn work(&mut self, charge: &Charge<'a>) {
+        let start = Instant::now();
+        while charge.needs(0)
+            && let Some((promise, Lead { entry, kept })) = self.guidance.next_lead()
+        {
+            let mut calls = entry.calls();
+            if let Some((place, features)) = kept {
+                calls = self.shorten(charge, calls, &features);
+                self.corpus[place] = Entry::new(calls.clone().into(), calls.len(), promise);
+            }
+            self.study(charge, calls);
+        }
+        self.busy += start.elapsed();
+    }
+
+    /// Removes ever smaller parts of `calls`, as long as the rest reaches the edges among `features`,
+    /// or all of them if there is no edge.
+    fn shorten(
+        &mut self,
+        charge: &Charge<'a>,
+        mut calls: Vec<Call<'a>>,
+        features: &[Feature],
+    ) -> Vec<Call<'a>> {
+        let wanted: Vec<_> = features.iter().filter(|it| it.is_edge() == features[0].is_edge()).collect();
+        let mut allowed_calls = SHORTENING_TRIALS * calls.len() as u64;
+        let (mut size, mut start) = (calls.len() / 2, 0);
+        while size > 0 && allowed_calls > calls.len() as u64 {
+            if start + size >= calls.len() {
+                (size, start) = (size / 2, 0);
+                continue;
+            }
+            let fewer = [&calls[..start], &calls[start + size..]].concat();
+            allowed_calls -= fewer.len() as u64;
+            let run = self.replay(charge, fewer.clone(), Arc::default());
+            let reaches =
+                run.novelty.as_ref().is_some_and(|novelty| wanted.iter().all(|it| novelty.seen.has(**it)));
+            self.account_for(&run);
+            if reaches { calls = fewer } else { start += size }
+        }
+        calls
+    }
+
+    pub(super) fn start<'c>(
+        &self,
+        charge: &'c Charge<'a>,
+        at: &Checkpoint,
+        known: Arc<Coverage>,
+    ) -> Run<'c, 'a> {
+        Run::new(charge, 0, at, Some(Novelty::new(known)))
+    }
+
+    /// Makes `calls` from the start. The state is judged only at the end.
+    pub(super) fn replay<'c>(
+        &mut self,
+        charge: &'c Charge<'a>,
+        calls: Vec<Call<'a>>,
+        known: Arc<Coverage>,
+    ) -> Run<'c, 'a> {
+        let (mut run, len) = (self.start(charge, &charge.test.start, known), calls.len());
+        self.explorer.restart();
+        (1..).zip(calls).try_for_each(|(number, call)| self.make(&mut run, call, number == len).map(drop));
+        run
+    }
+
+    /// Leaves out a call that a generated run could not have made here. Returns nothing if the run is over.
+    pub(super) fn make(&mut self, run: &mut Run<'_, 'a>, call: Call<'a>, is_due: bool) -> Option<Outcome> {
+        if !self.explorer.offers(&call) || run.calls.len() >= self.explorer.depth() {
+            return Some(Outcome::Discarded);
+        }
+        self.guidance.executions += 1;
+        run.make(call, is_due, &mut self.explorer, &mut self.rng)
+    }
+
+    pub(super) fn account_for(&mut self, run: &Run<'_, 'a>) {
+        self.guidance.budget.spend(run.effort + Effort::of_running(2, 0));
+        self.evidence.iter_mut().zip(run.evidence()).for_each(|(all, more)| all.absorb(more));
+    }
+
+    /// Takes in all that a run of its own has shown, and rates the best of what it reached.
+    pub(super) fn finish(&mut self, run: Run<'_, 'a>, origin: Origin) -> Option<Promise> {
+        self.account_for(&run);
+        let gains = run.novelty.map(|novelty| novelty.gains).filter(|gains| !gains.is_empty())?;
+        let calls = run.calls.into();
+        gains.into_iter().filter_map(|gain| self.keep(&calls, gain, origin)).max()
+    }
+
+    pub(super) fn take_evidence(&mut self) -> Vec<Evidence<'a>> {
+        self.evidence.iter_mut().map(mem::take).collect()
+    }
+
+    pub(super) fn take_busy(&mut self) -> Duration {
+        mem::take(&mut self.busy)
+    }
+}

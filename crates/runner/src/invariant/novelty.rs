@@ -1,0 +1,61 @@
+//! What the steps of a run reach that is not known yet.
+
+use super::step::Step;
+use crate::executor::Executor;
+use alloy_primitives::Selector;
+use skribe_evm::Receipt;
+use skribe_guide::{Coverage, Feature};
+use std::sync::Arc;
+
+/// What a run's first `calls` calls reached, the last of them.
+pub(super) struct Gain {
+    pub calls: usize,
+    pub features: Vec<Feature>,
+}
+
+pub(super) struct Novelty {
+    known: Arc<Coverage>,
+    /// What this run has added to that.
+    pub seen: Coverage,
+    /// Of the running step.
+    fresh: Vec<Feature>,
+    pub gains: Vec<Gain>,
+}
+
+impl Novelty {
+    pub(super) fn new(known: Arc<Coverage>) -> Self {
+        Self { known, seen: Coverage::default(), fresh: Vec::new(), gains: Vec::new() }
+    }
+
+    #[inline]
+    fn see(&mut self, feature: Feature) {
+        if !self.known.has(feature) && self.seen.add(feature) {
+            self.fresh.push(feature);
+        }
+    }
+
+    /// The step has succeeded, and its changes are still in the journal.
+    pub(super) fn see_success(&mut self, step: &Step, executor: &Executor, receipt: &Receipt) {
+        let function = step.calldata.first_chunk().map(Selector::from).unwrap_or_default();
+        self.see(Feature::work(function, receipt.execution_gas()));
+        for (address, account) in &executor.evm().journal().state {
+            for (key, slot) in account.changed_storage_slots() {
+                let [whole, part] =
+                    Feature::states(*address, *key, function, slot.original_value, slot.present_value);
+                self.see(whole);
+                if part != whole {
+                    self.see(part);
+                }
+            }
+        }
+    }
+
+    /// The step is over, and is the run's call number `calls`.
+    #[inline]
+    pub(super) fn end_step(&mut self, executor: &mut Executor, calls: usize) {
+        executor.evm_mut().edges.drain().for_each(|edge| self.see(edge.into()));
+        if !self.fresh.is_empty() {
+            self.gains.push(Gain { calls, features: std::mem::take(&mut self.fresh) });
+        }
+    }
+}
