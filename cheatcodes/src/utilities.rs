@@ -26,6 +26,7 @@ pub(crate) fn register(table: &mut Table) {
             (ForgeContext::TestGroup, _)
                 | (ForgeContext::Test, Purpose::Test)
                 | (ForgeContext::Snapshot, Purpose::Snapshot)
+                | (ForgeContext::Coverage, Purpose::Coverage)
         ))
     });
     table.pure(|_: getFoundryVersionCall| Ok(format!("{FORGE_VERSION}+{FORGE_BUILD}")));

@@ -1,28 +1,33 @@
 //! The steps of a build: scan the sources, pick the inputs, look them up or compile them, link.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, mpsc},
 };
 
 use foundry_compilers::{
     CompilerVersion, ProjectCompileOutput,
-    artifacts::{ConfigurableContractArtifact, Source, output_selection::OutputSelection},
+    artifacts::{ConfigurableContractArtifact, Sources, output_selection::OutputSelection},
+    error::SolcError,
+    multi::MultiCompilerError,
     project::ProjectCompiler,
+    solc::SolcVersionedInput,
     utils::strip_prefix_owned,
 };
 use rayon::prelude::*;
 use skribe_config::{Config, FilterConfig};
 
 use crate::{
-    Build, BuildError, ContractId, OnProgress, Progress, SourceFacts,
+    Build, BuildError, ContractId, Diagnostics, OnProgress, Progress, SourceFacts,
     artifact::Artifact,
     files::digest_of,
     forge_cache::ForgeCache,
     graph::{FileId, SourceGraph, is_solidity},
     index::{Compiled, Index},
     plan::{Plan, Planner, language_of},
+    refusal::Refusal,
     select::{Listed, select},
     semantics,
     settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
@@ -45,8 +50,17 @@ pub enum Scope<'a> {
 
 /// Brings the artifacts in `scope` up to date and links them.
 pub fn compile(config: &Config, scope: Scope<'_>, progress: OnProgress<'_>) -> Result<Build, BuildError> {
-    let settings = BuildSettings::new(config)?;
-    let folder = settings.own_folder();
+    compile_with(&BuildSettings::new(config)?, scope, &History::default, progress)
+}
+
+/// `borrowed` gives artifacts of other builds, for splicing.
+pub(crate) fn compile_with(
+    settings: &BuildSettings<'_>,
+    scope: Scope<'_>,
+    borrowed: &dyn Fn() -> History,
+    progress: OnProgress<'_>,
+) -> Result<Build, BuildError> {
+    let (config, folder) = (settings.config, settings.own_folder());
     let _lock = lock(&folder, progress)?;
     if config.compiler.force {
         ForgeCache::clear(&settings.paths)?;
@@ -56,18 +70,18 @@ pub fn compile(config: &Config, scope: Scope<'_>, progress: OnProgress<'_>) -> R
     let reuse = config.compiler.cache && !config.compiler.force;
     let index = reuse.then(|| Index::load(&index_path, key)).flatten();
     let index = index.unwrap_or_else(|| Index::new(key));
-    let mut session = Session::start(&settings, scope, index, progress);
+    let mut session = Session::start(settings, scope, index, progress);
     let inputs = session.inputs(scope)?;
     // The index does not watch these files, and foundry-compilers restores any that are missing.
     let checks_extra_files =
         !matches!(scope, Scope::Tests(_)) && !config.compiler.extra_output_files.is_empty();
-    let Compiled { artifacts, source_tables } = session.build(&inputs, checks_extra_files)?;
+    let Compiled { artifacts, source_tables } = session.build(&inputs, checks_extra_files, borrowed)?;
 
     let Session { graph, index, index_changed, .. } = session;
     if index_changed && config.compiler.cache && graph.is_current() {
         index.save(&index_path).map_err(BuildError::io(&index_path))?;
     }
-    Build::link(artifacts, source_tables, SourceFacts::new(graph, settings.paths))
+    Build::link(artifacts, source_tables, SourceFacts::new(graph, settings.paths.clone()))
 }
 
 /// The sources of `src`, `test` and `script`, and all that they import.
@@ -76,7 +90,7 @@ pub fn source_files(config: &Config) -> Result<Vec<PathBuf>, BuildError> {
     let paths = &settings.paths;
     let inputs = settings.source_files([&paths.sources, &paths.tests, &paths.scripts].into_iter());
     let index = Index::load(&settings.own_folder().join("index"), settings.digest()).unwrap_or_default();
-    let graph = SourceGraph::scan(paths, &inputs, &index.outlines);
+    let graph = SourceGraph::scan(&settings, &inputs, &index.outlines);
     Ok(graph.files().iter().map(|file| file.path.clone()).collect())
 }
 
@@ -101,7 +115,7 @@ fn lock(folder: &Path, progress: OnProgress<'_>) -> Result<File, BuildError> {
 
 type Output<'a> = ProjectCompileOutput<Toolchain<'a>, ArtifactWriter>;
 
-struct Session<'a> {
+pub(crate) struct Session<'a> {
     settings: &'a BuildSettings<'a>,
     progress: OnProgress<'a>,
     graph: SourceGraph,
@@ -123,7 +137,7 @@ impl<'a> Session<'a> {
         let named = if let Scope::Paths(named) = scope { named } else { &[] };
         let folders = [&paths.sources, &paths.tests, &paths.scripts];
         let files = settings.source_files(folders.into_iter().chain(named));
-        let graph = SourceGraph::scan(paths, &files, &index.outlines);
+        let graph = SourceGraph::scan(settings, &files, &index.outlines);
         let all_inputs = files.iter().filter_map(|file| graph.find(file)).collect();
         let restrictions = settings.restrictions(&graph);
         let outlines = graph.outlines();
@@ -203,24 +217,36 @@ impl<'a> Session<'a> {
         Ok(listed.collect())
     }
 
-    fn build(&mut self, inputs: &[FileId], bypass_index: bool) -> Result<Compiled, BuildError> {
+    fn build(
+        &mut self,
+        inputs: &[FileId],
+        bypass_index: bool,
+        borrowed: &dyn Fn() -> History,
+    ) -> Result<Compiled, BuildError> {
         if inputs.is_empty() {
             return Ok(Compiled::default());
         }
         let paths = &self.settings.paths;
         let (mut toolchain, plan) = self.plan(inputs)?;
         let plan = plan.filter(|_| !bypass_index);
-        if let Some(found) = plan.and_then(|plan| self.index.lookup(&plan, &self.graph, paths)) {
+        if let Some(found) = plan.as_ref().and_then(|plan| self.index.lookup(plan, &self.graph, paths)) {
             return Ok(found);
         }
+        let refusal = Refusal::of(self.settings, self.graph.digest(inputs.iter().copied()), plan.as_ref());
+        if let Some(diagnostics) = refusal.as_ref().and_then(Refusal::recall) {
+            return Err(BuildError::Diagnostics(diagnostics));
+        }
 
-        let (history_path, key) = (self.settings.own_folder().join("history"), self.settings.digest());
         let compiler = &self.settings.config.compiler;
         if compiler.cache && !compiler.force {
-            toolchain.history = Arc::new(History::load(&history_path, key));
+            toolchain.history = Arc::new(History::load(self.settings).or(borrowed()));
         }
         let project = self.settings.project(self.restrictions.clone(), toolchain)?;
-        let output = self.run(&project, inputs)?;
+        let output = self.run(&project, inputs).inspect_err(|error| {
+            if let (Some(refusal), BuildError::Diagnostics(diagnostics)) = (refusal, error) {
+                refusal.note(diagnostics);
+            }
+        })?;
         if output.has_compiler_warnings() {
             (self.progress)(Progress::Warnings(output.to_string()));
         }
@@ -230,8 +256,8 @@ impl<'a> Session<'a> {
         self.index.record(inputs, &compiled, &self.graph, paths);
         if compiler.cache {
             let mut history = Arc::into_inner(project.compiler.history).unwrap_or_default();
-            history.record(&paths.root, &artifacts, &compiled.source_tables);
-            history.save(&history_path, key).map_err(BuildError::io(&history_path))?;
+            history.record(self.settings, &artifacts, &compiled.source_tables);
+            history.save(self.settings)?;
         }
         Ok(compiled)
     }
@@ -247,6 +273,7 @@ impl<'a> Session<'a> {
             history: Arc::default(),
             progress: *progress,
             pool: Arc::default(),
+            dry_run: None,
             solc_versions: Choice::AsForge.versions(config, graph, &mut index.probes)?,
             vyper: has_vyper.then(|| find_vyper(config, &mut index.probes)).transpose()?,
         };
@@ -271,14 +298,60 @@ impl<'a> Session<'a> {
     /// Has foundry-compilers compile whatever part of `inputs` Forge's cache does not cover.
     fn run(&mut self, project: &Project<'a>, inputs: &[FileId]) -> Result<Output<'a>, BuildError> {
         self.index_changed = true;
-        ForgeCache::forget_redirected(&project.paths, &self.graph)?;
-        let sources = Source::read_all(inputs.iter().map(|&file| &self.graph[file].path))
-            .map_err(|error| BuildError::Compiler(error.into()))?;
-        let output = ProjectCompiler::with_sources(project, sources)?.compile()?;
+        ForgeCache::forget_outdated(self.settings, &self.graph)?;
+        let output = ProjectCompiler::with_sources(project, self.sources(inputs)?)?.compile()?;
         if output.has_compiler_errors() {
-            return Err(BuildError::Diagnostics(output.to_string()));
+            let from_solc = output.output().errors.iter().filter_map(|error| match error {
+                MultiCompilerError::Solc(error) => Some(error),
+                MultiCompilerError::Vyper(_) => None,
+            });
+            let errors = Diagnostics::of(from_solc).map(|it| it.errors).unwrap_or_default();
+            return Err(BuildError::Diagnostics(Diagnostics { text: output.to_string(), errors }));
         }
         Ok(output)
+    }
+
+    /// `inputs` and the edited files among their imports, since foundry-compilers reads any other from disk.
+    fn sources(&self, inputs: &[FileId]) -> Result<Sources, SolcError> {
+        let path = |file: FileId| &self.graph[file].path;
+        let imported = self.graph.closure(inputs.iter().copied()).into_iter().map(path);
+        let edited = imported.filter(|file| self.settings.edit_of(file).is_some());
+        let files = inputs.iter().copied().map(path).chain(edited);
+        files.map(|file| Ok((file.clone(), self.settings.read(file)?))).collect()
+    }
+
+    /// The wanted Solidity files of `scope` relative to the root, and what solc would be given to build them.
+    pub(crate) fn dry_run(
+        settings: &'a BuildSettings<'a>,
+        scope: Scope<'_>,
+        is_wanted: &dyn Fn(&Path) -> bool,
+        progress: OnProgress<'a>,
+    ) -> Result<(Vec<PathBuf>, Vec<SolcVersionedInput>), BuildError> {
+        let index = Index::load(&settings.own_folder().join("index"), settings.digest()).unwrap_or_default();
+        let mut session = Self::start(settings, scope, index, progress);
+        let inputs = session.inputs(scope)?;
+        let (mut wanted, is_built) = (session.graph.closure(inputs.clone()), settings.skip_filter());
+        wanted.retain(|&file| {
+            let path = &session.graph[file].path;
+            is_solidity(path) && is_built(path) && is_wanted(path)
+        });
+        if wanted.is_empty() {
+            return Ok(Default::default());
+        }
+        // The compilers are those of the whole scope, so that an edit suits the ones that will build it.
+        let (sender, received) = mpsc::channel();
+        let toolchain = Toolchain { dry_run: Some(sender), ..session.plan(&inputs)?.0 };
+        let mut project = settings.project(session.restrictions.clone(), toolchain)?;
+        (project.cached, project.no_artifacts, project.build_info) = (false, true, false);
+        ProjectCompiler::with_sources(&project, session.sources(&inputs)?)?.compile()?;
+
+        let relative =
+            |file: FileId| strip_prefix_owned(session.graph[file].path.clone(), &settings.paths.root);
+        let needed: BTreeSet<_> = session.graph.closure(wanted.clone()).into_iter().map(relative).collect();
+        let mut runs: Vec<_> = received.try_iter().collect();
+        runs.iter_mut().for_each(|run| run.input.sources.retain(|file, _| needed.contains(file)));
+        runs.retain(|run| !run.input.sources.is_empty());
+        Ok((wanted.into_iter().map(relative).collect(), runs))
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
     artifact::Artifact,
     files::{Digest, allow_missing, digest, write_atomically},
     graph::SourceGraph,
-    settings::Paths,
+    settings::{BuildSettings, Paths},
 };
 
 pub(crate) struct ForgeCache(CompilerCache<MultiCompilerSettings>);
@@ -45,7 +45,12 @@ impl ForgeCache {
 
     /// Forgets each file that was compiled with other remappings, or whose imports now lead to
     /// other files. foundry-compilers overlooks both as long as no new file comes into play.
-    pub(crate) fn forget_redirected(paths: &Paths, graph: &SourceGraph) -> Result<(), BuildError> {
+    /// It also overlooks edits, as it compares its record with the files on disk.
+    pub(crate) fn forget_outdated(
+        settings: &BuildSettings<'_>,
+        graph: &SourceGraph,
+    ) -> Result<(), BuildError> {
+        let paths = &settings.paths;
         let Some(Self(mut cache)) = Self::read(paths) else { return Ok(()) };
         let before = cache.len();
         let mut is_remapped = BTreeMap::new();
@@ -54,7 +59,8 @@ impl ForgeCache {
                 let ask = || has_other_remappings(&paths.artifacts.join(&artifact.path), paths);
                 *is_remapped.entry(artifact.build_id.clone()).or_insert_with(ask)
             });
-            !is_outdated && !is_redirected(source, entry, paths, graph)
+            let is_edited = entry.imports.iter().chain([source]).any(|file| settings.edit_of(file).is_some());
+            !is_outdated && !is_edited && !is_redirected(source, entry, paths, graph)
         });
         if cache.len() == before {
             return Ok(());

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::{
     files::{Digest, Stamp, digest, digest_of},
     outline::Outline,
-    settings::Paths,
+    settings::BuildSettings,
 };
 
 /// The position of a file in a [`SourceGraph`].
@@ -29,7 +29,7 @@ pub(crate) struct SourceFile {
     pub outline: Arc<Outline>,
     stamp: Option<Stamp>,
     text: Option<Digest>,
-    /// Covers its path, its text and where its imports lead. Missing if any is unknown.
+    /// Covers its path, its text, any edit and where its imports lead. Missing if any is unknown.
     identity: Option<Digest>,
     imports: Vec<FileId>,
 }
@@ -46,15 +46,15 @@ impl SourceGraph {
     ///
     /// A file that cannot be read or an import that leads nowhere is left for the compiler to
     /// report, since this run may not need it.
-    pub(crate) fn scan(paths: &Paths, inputs: &[PathBuf], known: &Outlines) -> Self {
-        let mut graph = Self { root: paths.root.clone(), files: vec![], ids: HashMap::default() };
+    pub(crate) fn scan(settings: &BuildSettings<'_>, inputs: &[PathBuf], known: &Outlines) -> Self {
+        let mut graph = Self { root: settings.paths.root.clone(), files: vec![], ids: HashMap::default() };
         let mut queue = Vec::new();
         for input in inputs {
             graph.discover(input.clone(), &mut queue);
         }
         while !queue.is_empty() {
             let batch = std::mem::take(&mut queue).into_par_iter();
-            let read: Vec<_> = batch.map(|path| SourceFile::read(path, paths, known)).collect();
+            let read: Vec<_> = batch.map(|path| SourceFile::read(path, settings, known)).collect();
             for (mut file, imports) in read {
                 file.imports.extend(imports.into_iter().map(|to| graph.discover(to, &mut queue)));
                 graph.files.push(file);
@@ -125,8 +125,8 @@ impl Index<FileId> for SourceGraph {
 
 impl SourceFile {
     /// Returns the file without its `imports`, and the paths that they lead to.
-    fn read(path: PathBuf, paths: &Paths, known: &Outlines) -> (Self, Vec<PathBuf>) {
-        let stamp = Stamp::of(&path);
+    fn read(path: PathBuf, settings: &BuildSettings<'_>, known: &Outlines) -> (Self, Vec<PathBuf>) {
+        let (paths, stamp) = (&settings.paths, Stamp::of(&path));
         let bytes = fs::read(&path).ok();
         let text = bytes.as_deref().map(digest);
         let outline = match text.and_then(|text| known.get(&text)) {
@@ -141,7 +141,7 @@ impl SourceFile {
         let resolve = |import: &PathBuf| paths.resolve_import(folder, import).ok();
         let imports: Vec<_> = outline.imports.iter().filter_map(resolve).collect();
         let complete = understood && imports.len() == outline.imports.len();
-        let identity = complete.then(|| digest_of(&(&path, text, &imports)));
+        let identity = complete.then(|| digest_of(&(&path, text, settings.edit_of(&path), &imports)));
         (Self { path, outline, stamp, text, identity, imports: Vec::new() }, imports)
     }
 }

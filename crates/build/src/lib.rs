@@ -3,10 +3,12 @@
 //! foundry-compilers does the compiling, into the `out/` and `cache/` that Forge uses. A run with
 //! nothing to compile bypasses it and loads skribe's own index of those folders instead.
 
+mod analysis;
 mod artifact;
 mod build;
 mod compile;
 mod contract;
+mod edited;
 mod error;
 mod facts;
 mod files;
@@ -18,6 +20,7 @@ mod outline;
 mod plan;
 mod progress;
 mod reach;
+mod refusal;
 mod request;
 mod select;
 mod semantics;
@@ -29,11 +32,13 @@ mod toolchain;
 mod units;
 mod writer;
 
+pub use analysis::{Analysis, SyntaxTree};
 pub use artifact::ContractId;
 pub use build::{Build, Library, Likeness};
 pub use compile::{Scope, compile, source_files};
 pub use contract::{Contract, DebugInfo};
-pub use error::BuildError;
+pub use edited::{Edits, compile_edited};
+pub use error::{BuildError, Diagnostic, Diagnostics};
 pub use facts::{Literals, SourceFacts};
 pub use files::write_atomically;
 pub use foundry_compilers::artifacts::{StorageLayout, sourcemap};

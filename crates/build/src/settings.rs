@@ -12,13 +12,15 @@ use foundry_compilers::{
     ConfigurableArtifacts, Language, ProjectBuilder, ProjectPathsConfig, RestrictionsWithVersion,
     artifacts::{
         DebuggingSettings, Libraries, ModelCheckerTarget, Optimizer, Settings, SettingsMetadata, Severity,
+        Source,
         output_selection::{ContractOutputSelection, OutputSelection},
         vyper::VyperSettings,
     },
     cache::SOLIDITY_FILES_CACHE_FILENAME,
+    error::SolcIoError,
     multi::{MultiCompilerLanguage, MultiCompilerRestrictions, MultiCompilerSettings},
     solc::{CliSettings, Restriction, SolcRestrictions, SolcSettings, SolcVersionedInput},
-    utils::source_files_iter,
+    utils::{source_files_iter, strip_prefix},
     vyper::settings::VyperRestrictions,
 };
 use skribe_config::{
@@ -26,7 +28,7 @@ use skribe_config::{
 };
 
 use crate::{
-    BuildError,
+    BuildError, Edits,
     files::{Digest, digest_of},
     graph::SourceGraph,
     toolchain::Toolchain,
@@ -40,8 +42,9 @@ pub(crate) type Restrictions = BTreeMap<PathBuf, RestrictionsWithVersion<MultiCo
 pub(crate) struct BuildSettings<'a> {
     pub config: &'a Config,
     pub paths: Paths,
-    main: MultiCompilerSettings,
-    additional: BTreeMap<String, MultiCompilerSettings>,
+    pub edits: &'a Edits,
+    pub main: MultiCompilerSettings,
+    pub additional: BTreeMap<String, MultiCompilerSettings>,
 }
 
 impl<'a> BuildSettings<'a> {
@@ -53,7 +56,18 @@ impl<'a> BuildSettings<'a> {
         };
         let profiles = config.compiler.additional_compiler_profiles.iter();
         let additional = profiles.map(|profile| (profile.name.clone(), overlay(&main, profile))).collect();
-        Ok(Self { config, paths, main, additional })
+        Ok(Self { config, paths, edits: const { &Edits::new() }, main, additional })
+    }
+
+    /// The text that stands in for a file, by its absolute or root-relative path.
+    pub(crate) fn edit_of(&self, file: &Path) -> Option<&'a String> {
+        self.edits.get(strip_prefix(file, &self.paths.root))
+    }
+
+    /// A file as the compiler gets it.
+    pub(crate) fn read(&self, file: &Path) -> Result<Source, SolcIoError> {
+        self.edit_of(file)
+            .map_or_else(|| Source::read(&self.paths.root.join(file)), |text| Ok(Source::new(text)))
     }
 
     /// Holds what only skribe reads.

@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     env,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, mpsc::Sender},
     time::Instant,
 };
 
@@ -16,6 +16,7 @@ use foundry_compilers::{
         MultiCompilerError, MultiCompilerInput, MultiCompilerLanguage, MultiCompilerParser,
         MultiCompilerSettings,
     },
+    solc::SolcVersionedInput,
     vyper::Vyper,
 };
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -35,6 +36,8 @@ pub(crate) struct Toolchain<'a> {
     /// The versions to choose from, those at hand first and each kind from old to new.
     pub solc_versions: Vec<CompilerVersion>,
     pub vyper: Option<Vyper>,
+    /// If set, nothing is compiled, and this receives what solc would have.
+    pub dry_run: Option<Sender<SolcVersionedInput>>,
     /// Has a thread for each solc process that may run at once. It is made on first use.
     pub pool: Arc<OnceLock<std::result::Result<ThreadPool, ThreadPoolBuildError>>>,
 }
@@ -48,6 +51,12 @@ impl Compiler for Toolchain<'_> {
     type Language = MultiCompilerLanguage;
 
     fn compile(&self, input: &Self::Input) -> Result<CompilerOutput<MultiCompilerError, Contract>> {
+        if let Some(receiver) = &self.dry_run {
+            if let MultiCompilerInput::Solc(input) = input {
+                receiver.send((**input).clone()).map_err(SolcError::msg)?;
+            }
+            return Ok(CompilerOutput::default());
+        }
         match input {
             MultiCompilerInput::Solc(solc_input) => {
                 let solc = solc::obtain(self.settings.config, &solc_input.version, self.progress)?;

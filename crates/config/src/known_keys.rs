@@ -36,14 +36,13 @@ pub(crate) const SECTIONS: [&str; 12] = [
 ];
 
 /// Keys of Forge's that change nothing about a build or a test's result.
-const IGNORED: [&str; 13] = [
+const IGNORED: [&str; 12] = [
     "auto_detect_solc",
     "bypass_prevrandao",
     "create2_library_salt",
     "eth_rpc_curl",
     "etherscan_api_key",
     "extends",
-    "no_match_coverage",
     "no_rpc_rate_limit",
     "root",
     "script_execution_protection",

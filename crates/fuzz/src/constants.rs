@@ -59,8 +59,13 @@ fn scan(code: &[u8]) -> Arc<[U256]> {
         }
     }
     let words: IndexSet<U256> =
-        operands.into_iter().filter(|word| !word.is_zero()).flat_map(around).collect();
+        operands.into_iter().filter(|word| !word.is_zero() && !is_probe(word)).flat_map(around).collect();
     words.into_iter().collect()
+}
+
+/// The probes of an instrumented build, which would crowd out the contract's own values.
+fn is_probe(word: &U256) -> bool {
+    *word >> 24 == 0xc0de_5c2b_u32
 }
 
 /// A word and the two beside it, which decide the comparisons that it is part of.

@@ -3,6 +3,8 @@
 //! Reports are values that display as text; the caller prints them.
 
 mod contracts;
+mod coverage;
+mod disturbed;
 mod failure;
 mod files;
 mod flame;
@@ -12,6 +14,7 @@ mod invariant;
 mod json;
 mod junit;
 mod listing;
+mod page;
 mod progress;
 mod regression;
 mod rerun;
@@ -26,6 +29,8 @@ mod text;
 mod trace;
 
 pub use contracts::{Names, Sizes};
+pub use coverage::{CoverageReport, LcovVersion};
+pub use disturbed::disturbed_tests;
 pub use failure::{Invocation, Repeat, shell_word};
 pub use files::ReportError;
 pub use flame::Flame;

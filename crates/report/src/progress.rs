@@ -2,7 +2,7 @@
 
 use std::{
     fmt,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
@@ -26,7 +26,7 @@ fn animated(bar: ProgressBar, template: &str) -> ProgressBar {
 /// Follows a build. Nothing is drawn unless the build has work to do.
 pub struct BuildProgress {
     hidden: bool,
-    spinner: OnceLock<ProgressBar>,
+    spinner: Mutex<Option<ProgressBar>>,
     outcome: Mutex<BuildOutcome>,
 }
 
@@ -49,7 +49,7 @@ impl fmt::Display for BuildOutcome {
 
 impl BuildProgress {
     pub fn new(hidden: bool) -> Self {
-        Self { hidden, spinner: OnceLock::new(), outcome: Mutex::default() }
+        Self { hidden, spinner: Mutex::default(), outcome: Mutex::default() }
     }
 
     pub fn observe(&self, progress: Progress) {
@@ -65,8 +65,17 @@ impl BuildProgress {
         };
         let spinner = || animated(ProgressBar::new_spinner(), "{spinner} {elapsed:>3} {wide_msg}");
         if !self.hidden {
-            self.spinner.get_or_init(spinner).set_message(message);
+            self.spinner().get_or_insert_with(spinner).set_message(message);
         }
+    }
+
+    /// Clears the display until another build has work to do.
+    pub fn pause(&self) {
+        self.spinner().take();
+    }
+
+    fn spinner(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.spinner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Clears the display.

@@ -55,3 +55,13 @@ fn is_disruptive(c: char) -> bool {
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The start of some code, on one line.
+pub(crate) fn excerpt(code: &str) -> String {
+    const MOST_CHARACTERS: usize = 100;
+    let line = itertools::join(code.split_whitespace(), " ");
+    match line.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

@@ -10,6 +10,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Run(#[from] skribe_runner::RunError),
     #[error(transparent)]
+    Probe(#[from] skribe_probe::ProbeError),
+    #[error(transparent)]
     Report(#[from] skribe_report::ReportError),
     #[error(transparent)]
     Harness(#[from] skribe_runner::HarnessError),

@@ -46,6 +46,7 @@ fn run() -> Result<ExitCode, Error> {
         Command::Test(command) => command.run(&cli.global, &console),
         Command::Snapshot(command) => command.run(&cli.global, &console),
         Command::Fuzz(command) => command.run(&cli.global, &console),
+        Command::Coverage(command) => command.run(&cli.global, &console),
         Command::Build(command) => command.run(&cli.global, &console),
         Command::Run(command) => command.run(&cli.global, &console),
     }?;

@@ -33,13 +33,17 @@ pub(crate) enum Executable {
 
 impl Executable {
     pub(crate) fn compile(&self, input: &SolcVersionedInput) -> Result<SolcOutput> {
+        Ok(serde_json::from_slice(&self.exchange(input)?)?)
+    }
+
+    /// The answer to `input`, as JSON.
+    pub(crate) fn exchange(&self, input: &SolcVersionedInput) -> Result<Vec<u8>> {
         let (mut command, path) = match self {
             Self::Native(path) => (native_command(path, input), path),
             Self::Npm(package) => (package.command(input)?, &package.compiler),
         };
-        let output = process::exchange(&mut command, &serde_json::to_vec(&input.input)?)
-            .map_err(|error| SolcError::msg(format!("{} failed: {error}", path.display())))?;
-        Ok(serde_json::from_slice(&output)?)
+        process::exchange(&mut command, &serde_json::to_vec(&input.input)?)
+            .map_err(|error| SolcError::msg(format!("{} failed: {error}", path.display())))
     }
 }
 

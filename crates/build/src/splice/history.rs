@@ -12,7 +12,6 @@ use std::{
 use alloy_primitives::keccak256;
 use foundry_compilers::artifacts::{
     Bytecode, CompactBytecode, CompactDeployedBytecode, ConfigurableContractArtifact, DeployedBytecode,
-    Source,
 };
 use rayon::prelude::*;
 use semver::Version;
@@ -24,9 +23,10 @@ use super::{
     text::Text,
 };
 use crate::{
-    ContractId,
+    BuildError, ContractId,
     build::SourceTables,
-    files::{Digest, Stamp, seal, unseal, write_atomically},
+    files::{Stamp, seal, unseal, write_atomically},
+    settings::BuildSettings,
     units::{ParsedFile, Part},
 };
 
@@ -73,26 +73,39 @@ pub(super) struct Past<'a> {
 
 impl History {
     /// A history that is missing, damaged or made for other settings counts as empty.
-    pub(crate) fn load(path: &Path, settings: Digest) -> Self {
-        let load = || postcard::from_bytes(unseal(&fs::read(path).ok()?, settings)?).ok();
+    pub(crate) fn load(settings: &BuildSettings<'_>) -> Self {
+        let read = || fs::read(Self::path(settings)).ok();
+        let load = || postcard::from_bytes(unseal(&read()?, settings.digest())?).ok();
         load().unwrap_or_default()
     }
 
-    pub(crate) fn save(&self, path: &Path, settings: Digest) -> io::Result<()> {
-        write_atomically(path, &seal(&postcard::to_allocvec(self).map_err(io::Error::other)?, settings))
+    pub(crate) fn save(&self, settings: &BuildSettings<'_>) -> Result<(), BuildError> {
+        let (path, body) = (Self::path(settings), postcard::to_allocvec(self).map_err(io::Error::other));
+        body.and_then(|body| write_atomically(&path, &seal(&body, settings.digest())))
+            .map_err(BuildError::io(&path))
+    }
+
+    fn path(settings: &BuildSettings<'_>) -> PathBuf {
+        settings.own_folder().join("history")
+    }
+
+    /// Falls back on `other` for the contracts that this one does not have.
+    pub(crate) fn or(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
     }
 
     /// Adds a snapshot of a finished build.
     pub(crate) fn record(
         &mut self,
-        root: &Path,
+        settings: &BuildSettings<'_>,
         artifacts: &[(ContractId, &ConfigurableContractArtifact)],
         source_tables: &SourceTables,
     ) {
         let described = artifacts.iter().filter_map(|(_, json)| json.metadata.as_ref());
         let files: BTreeSet<_> = described.flat_map(|metadata| metadata.sources.inner.keys()).collect();
         let texts =
-            files.into_par_iter().filter_map(|file| Some((file.into(), self.text(root, file.as_ref())?)));
+            files.into_par_iter().filter_map(|file| Some((file.into(), self.text(settings, file.as_ref())?)));
         let contracts =
             artifacts.par_iter().filter_map(|(id, json)| Some((Key::of(id), Entry::new(id, json)?)));
         let snapshot = Snapshot {
@@ -112,8 +125,8 @@ impl History {
         self.0.truncate(MOST_SNAPSHOTS);
     }
 
-    fn text(&self, root: &Path, file: &Path) -> Option<Text> {
-        let source = Source::read(&root.join(file)).ok()?;
+    fn text(&self, settings: &BuildSettings<'_>, file: &Path) -> Option<Text> {
+        let source = settings.read(file).ok()?;
         let hash = keccak256(source.content.as_bytes());
         let mut known = self.0.iter().filter_map(|snapshot| snapshot.texts.get(file));
         match known.find(|text| text.hash == hash) {

@@ -62,6 +62,7 @@ pub struct Config {
 pub enum Purpose {
     Test,
     Snapshot,
+    Coverage,
 }
 
 impl Config {

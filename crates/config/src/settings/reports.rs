@@ -2,6 +2,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use crate::Pattern;
+
 /// What a run shows and records.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
@@ -18,6 +20,8 @@ pub struct ReportsConfig {
     pub gas_reports_ignore: Vec<String>,
     pub gas_reports_include_tests: bool,
     /// The folder of the `snapshotGas*` and `snapshotValue` cheatcodes' files.
+    /// The files that coverage and mutation testing leave out.
+    pub no_match_coverage: Option<Pattern>,
     pub snapshots: PathBuf,
     pub gas_snapshot_check: bool,
     pub gas_snapshot_emit: bool,
@@ -36,6 +40,7 @@ impl Default for ReportsConfig {
             gas_reports: vec!["*".to_owned()],
             gas_reports_ignore: Vec::new(),
             gas_reports_include_tests: false,
+            no_match_coverage: None,
             snapshots: "snapshots".into(),
             gas_snapshot_check: false,
             gas_snapshot_emit: true,

@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod build;
+mod coverage;
 mod fuzz;
 mod run;
 mod session;
@@ -8,6 +9,7 @@ mod snapshot;
 mod test;
 
 pub(crate) use build::BuildCommand;
+pub(crate) use coverage::CoverageCommand;
 pub(crate) use fuzz::FuzzCommand;
 pub(crate) use run::RunCommand;
 pub(crate) use snapshot::SnapshotCommand;

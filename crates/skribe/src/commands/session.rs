@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
         let results = self.collect(format)?;
         let (console, verbosity) = (self.console, self.config.reports.verbosity);
         if results.is_empty() {
-            self.explain_empty_run(format);
+            explain_empty_run(&self.config, format.is_text(), console);
         }
         if self.options.traces.gas_report && !results.is_empty() {
             let report = GasReport::of(&results);
@@ -199,19 +199,6 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn explain_empty_run(&self, format: Format) {
-        const NO_TESTS: &str = "No tests found in project! skribe looks for functions that start with `test`";
-        let patterns: String =
-            self.config.filter.patterns().map(|(flag, text)| format!("\n\t{flag}: `{text}`")).collect();
-        if !patterns.is_empty() {
-            self.console.warn(format_args!("no tests match the provided pattern:{patterns}"));
-        } else if format.is_text() {
-            self.console.print(format_args!("{NO_TESTS}\n"));
-        } else {
-            self.console.warn(NO_TESTS);
-        }
-    }
-
     fn keep_snapshot_groups(&self, results: &Results) -> Result<(), Error> {
         let settings = &self.config.reports;
         let groups = SnapshotGroups::of(results, &settings.snapshots);
@@ -226,5 +213,18 @@ impl<'a> Session<'a> {
             groups.write()?;
         }
         Ok(())
+    }
+}
+
+pub(super) fn explain_empty_run(config: &Config, is_text: bool, console: &Console) {
+    const NO_TESTS: &str = "No tests found in project! skribe looks for functions that start with `test`";
+    let patterns: String =
+        config.filter.patterns().map(|(flag, text)| format!("\n\t{flag}: `{text}`")).collect();
+    if !patterns.is_empty() {
+        console.warn(format_args!("no tests match the provided pattern:{patterns}"));
+    } else if is_text {
+        console.print(format_args!("{NO_TESTS}\n"));
+    } else {
+        console.warn(NO_TESTS);
     }
 }

@@ -8,6 +8,13 @@ pub(crate) struct FilterFlags {
     #[arg(conflicts_with = "match_path", help_heading = None)]
     path: Option<Glob>,
 
+    #[command(flatten)]
+    patterns: PatternFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Test filtering")]
+pub(crate) struct PatternFlags {
     /// Only tests whose signature matches
     #[arg(long, visible_alias = "mt", value_name = "REGEX")]
     match_test: Option<Pattern>,
@@ -31,6 +38,10 @@ pub(crate) struct FilterFlags {
     /// Only files whose path does not match
     #[arg(long, visible_alias = "nmp", value_name = "GLOB")]
     no_match_path: Option<Glob>,
+
+    /// Do not cover or mutate the files whose path matches
+    #[arg(long, visible_alias = "nmco", value_name = "REGEX")]
+    no_match_coverage: Option<Pattern>,
 }
 
 impl FilterFlags {
@@ -40,12 +51,19 @@ impl FilterFlags {
     }
 
     pub(crate) fn apply(&self, overrides: &mut Overrides) {
+        self.patterns.apply(overrides.set_text("match_path", self.path.as_ref()));
+    }
+}
+
+impl PatternFlags {
+    pub(crate) fn apply(&self, overrides: &mut Overrides) {
         overrides
             .set_text("match_test", self.match_test.as_ref())
             .set_text("no_match_test", self.no_match_test.as_ref())
             .set_text("match_contract", self.match_contract.as_ref())
             .set_text("no_match_contract", self.no_match_contract.as_ref())
-            .set_text("match_path", self.match_path.as_ref().or(self.path.as_ref()))
+            .set_text("match_path", self.match_path.as_ref())
+            .set_text("no_match_coverage", self.no_match_coverage.as_ref())
             .set_text("no_match_path", self.no_match_path.as_ref());
     }
 }

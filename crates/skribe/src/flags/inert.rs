@@ -11,8 +11,6 @@ pub(super) struct InertFlags {
     fuzz_input_file: Option<String>,
     #[arg(long, hide = true)]
     no_auto_detect: bool,
-    #[arg(long, hide = true, alias = "nmco")]
-    no_match_coverage: Option<String>,
     #[arg(long, hide = true, alias = "no-rate-limit")]
     no_rpc_rate_limit: bool,
     #[arg(long, hide = true)]

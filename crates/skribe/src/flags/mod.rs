@@ -1,10 +1,12 @@
 //! The command line. Flags have Forge's names, and most of them only override a setting.
 
 mod compiler;
+mod coverage;
 mod evm;
 mod filter;
 mod fork;
 mod inert;
+mod probed;
 mod project;
 mod refused;
 mod repeat;
@@ -14,15 +16,17 @@ mod watch;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, ColorChoice, Parser, Subcommand};
+pub(crate) use coverage::CoverageFlags;
 pub(crate) use evm::EvmFlags;
 pub(crate) use filter::FilterFlags;
 pub(crate) use fork::ForkFlags;
+pub(crate) use probed::ProbedFlags;
 pub(crate) use project::ProjectFlags;
 pub(crate) use refused::RefusedFlags;
 pub(crate) use repeat::repeated_command;
 pub(crate) use trace::TraceFlags;
 
-use crate::commands::{BuildCommand, FuzzCommand, RunCommand, SnapshotCommand, TestCommand};
+use crate::commands::{BuildCommand, CoverageCommand, FuzzCommand, RunCommand, SnapshotCommand, TestCommand};
 
 /// Runs a Foundry project's tests.
 #[derive(Parser)]
@@ -49,6 +53,8 @@ pub(crate) enum Command {
     Snapshot(SnapshotCommand),
     /// Search for failures of fuzz tests, invariants, or an Echidna or Medusa harness, until stopped
     Fuzz(FuzzCommand),
+    /// Show which lines, statements, branches and functions the tests reach
+    Coverage(CoverageCommand),
     /// Compile the project
     #[command(visible_aliases = ["b", "compile"])]
     Build(BuildCommand),
@@ -62,6 +68,7 @@ impl Command {
             Self::Test(command) => &command.project,
             Self::Snapshot(command) => &command.test.project,
             Self::Fuzz(command) => &command.project,
+            Self::Coverage(command) => &command.probed.project,
             Self::Build(command) => &command.project,
             Self::Run(command) => &command.project,
         }

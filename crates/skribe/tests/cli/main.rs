@@ -3,6 +3,7 @@
 mod bad_input;
 mod build;
 mod building;
+mod coverage;
 #[cfg(unix)]
 mod edits;
 mod fork;

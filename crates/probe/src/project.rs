@@ -1,0 +1,69 @@
+//! The builds that coverage and mutation testing make of a project.
+
+use std::{path::Path, sync::Arc};
+
+use rayon::prelude::*;
+use skribe_build::{Analysis, Build, BuildError, Edits, OnProgress, Scope, SyntaxTree};
+use skribe_config::{Config, EvmConfig};
+
+use crate::{ProbeError, syntax::File};
+
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    pub config: &'a Config,
+    pub scope: Scope<'a>,
+    pub progress: OnProgress<'a>,
+}
+
+/// A test that passes plainly but fails under probes, as one that asserts on gas or a code hash does.
+#[derive(Clone, Debug)]
+pub struct Disturbed {
+    /// `path:Name`.
+    pub suite: String,
+    pub test: String,
+    pub reason: Option<String>,
+}
+
+impl<'a> Project<'a> {
+    /// Takes the files whose absolute paths `is_wanted` accepts, but for those of `no_match_coverage`.
+    pub(crate) fn analyse(&self, is_wanted: impl Fn(&Path) -> bool) -> Result<Analysis<'a>, BuildError> {
+        let Config { root, reports, .. } = self.config;
+        let is_excluded = |file: &Path| {
+            let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+            reports.no_match_coverage.as_ref().is_some_and(|pattern| pattern.is_match(&name))
+        };
+        Analysis::new(self.config, self.scope, &|file| is_wanted(file) && !is_excluded(file), self.progress)
+    }
+
+    pub(crate) fn read(&self, trees: Vec<SyntaxTree>) -> Result<Vec<File>, ProbeError> {
+        trees.into_par_iter().enumerate().map(|(number, tree)| File::new(number, tree, self.config)).collect()
+    }
+
+    pub(crate) fn build(&self, shelf: &str, edits: &Edits) -> Result<Arc<Build>, BuildError> {
+        skribe_build::compile_edited(self.config, self.scope, (shelf, edits), self.progress).map(Arc::new)
+    }
+
+    /// The build without probes.
+    pub(crate) fn build_plain(&self) -> Result<Arc<Build>, BuildError> {
+        self.build("plain", &Edits::new())
+    }
+
+    /// The settings for instrumented code, which is larger than the project's own and costs more.
+    pub fn roomy_config(&self) -> Config {
+        let mut config = self.config.clone();
+        let (evm, least_gas) = (&mut config.evm, EvmConfig::default().gas_limit);
+        (evm.code_size_limit, evm.enable_tx_gas_limit) = (None, false);
+        evm.gas_limit = evm.gas_limit.max(least_gas);
+        evm.block_gas_limit = evm.block_gas_limit.map(|limit| limit.max(least_gas));
+        config
+    }
+}
+
+pub(crate) fn is_test_file(config: &Config, file: &Path) -> bool {
+    let is_in_tests = file.starts_with(&config.paths.test) && config.paths.test != config.paths.src;
+    is_in_tests || file.to_string_lossy().ends_with(".t.sol")
+}
+
+pub(crate) fn is_dependency(config: &Config, file: &Path) -> bool {
+    config.paths.libs.iter().any(|folder| file.starts_with(folder) && !config.paths.src.starts_with(folder))
+}
