@@ -208,6 +208,15 @@ impl Hooks for Cheats {
         Some(InterpreterResult::new(status, output, Gas::new(call.gas_limit)))
     }
 
+    fn is_idle_call(&self, ctx: &Context, target: Address, calldata: &[u8]) -> bool {
+        let active = &self.state.active;
+        target == CHEATCODE_ADDRESS
+            && active.occasional.is_none()
+            && active.expectations.is_empty()
+            && !ctx.journaled_state.database.is_fork()
+            && table::is_passing_check(calldata)
+    }
+
     fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult> {
         if let Some(address) = self.next_address.take() {
             create.set_scheme(revm::context::CreateScheme::Custom { address });

@@ -2,15 +2,15 @@
 
 use crate::{ASSUME_MARKER, Cx, Error, Result, SKIP_MARKER, Table};
 use alloy_primitives::Bytes;
+use alloy_sol_types::SolCall;
 use itertools::Itertools;
 use skribe_cheatcodes_spec::Vm::*;
 
 pub(crate) fn register(table: &mut Table) {
-    table.pure(
-        |c: assumeCall| {
-            if c.condition { Ok(()) } else { Err(Error::Data(Bytes::from_static(ASSUME_MARKER))) }
-        },
-    );
+    table.check::<assumeCall>(|arguments| match assumeCall::abi_decode_raw(arguments)?.condition {
+        true => Ok(()),
+        false => Err(Error::Data(Bytes::from_static(ASSUME_MARKER))),
+    });
     table.add(|cx, c: skip_0Call| skip(cx, c.skipTest, ""));
     table.add(|cx, c: skip_1Call| skip(cx, c.skipTest, &c.reason));
 

@@ -14,9 +14,12 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 type Handler = Box<dyn Fn(&mut Cx<'_>, &[u8]) -> Result<Bytes> + Send + Sync>;
 
+type Check = Box<dyn Fn(&[u8]) -> Result<()> + Send + Sync>;
+
 #[derive(Default)]
 pub(crate) struct Table {
     handlers: HashMap<u32, Handler>,
+    checks: HashMap<u32, Check>,
 }
 
 impl Table {
@@ -42,9 +45,13 @@ impl Table {
         );
     }
 
-    /// Adds a cheatcode that returns nothing and decodes only as much of its arguments as it needs.
-    pub(crate) fn raw<C: SolCall>(&mut self, handler: impl Fn(&[u8]) -> Result<()> + Send + Sync + 'static) {
-        self.insert(C::SELECTOR, Box::new(move |_, arguments| handler(arguments).map(|()| Bytes::new())));
+    /// Adds a cheatcode that can only fail or do nothing, and decodes only as much of its arguments as it needs.
+    pub(crate) fn check<C: SolCall>(
+        &mut self,
+        check: impl Fn(&[u8]) -> Result<()> + Copy + Send + Sync + 'static,
+    ) {
+        self.insert(C::SELECTOR, Box::new(move |_, arguments| check(arguments).map(|()| Bytes::new())));
+        self.checks.insert(u32::from_be_bytes(C::SELECTOR), Box::new(check));
     }
 
     /// Adds a cheatcode that reads or changes the world outside the EVM. It acts only once when
@@ -100,6 +107,13 @@ pub(crate) fn dispatch(cx: &mut Cx<'_>, calldata: &[u8]) -> Result<Bytes> {
         Some(handler) => handler(cx, arguments),
         None => Err(unknown(selector.into())),
     }
+}
+
+/// Whether `calldata` calls a check that holds.
+pub(crate) fn is_passing_check(calldata: &[u8]) -> bool {
+    calldata.split_first_chunk().is_some_and(|(selector, arguments)| {
+        TABLE.checks.get(&u32::from_be_bytes(*selector)).is_some_and(|check| check(arguments).is_ok())
+    })
 }
 
 #[cold]

@@ -105,5 +105,5 @@ fn include(cx: &mut Cx<'_>, tx: TxEnv) -> Result<()> {
 
 fn commit(cx: &mut Cx<'_>, state: EvmState) {
     let world = cx.world_mut();
-    state.into_iter().for_each(|(address, account)| world.commit(address, account));
+    state.into_iter().for_each(|(address, account)| world.commit(address, &account));
 }

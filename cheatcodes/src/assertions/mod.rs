@@ -26,11 +26,11 @@ fn pair<Plain: SolCall + 'static, Explained: SolCall + 'static>(
     check: impl Fn(Plain) -> Result<(), Failure> + Copy + Send + Sync + 'static,
     message: fn(Explained) -> String,
 ) {
-    table.raw::<Plain>(move |arguments| match check(Plain::abi_decode_raw(arguments)?) {
+    table.check::<Plain>(move |arguments| match check(Plain::abi_decode_raw(arguments)?) {
         Ok(()) => Ok(()),
         Err(failure) => Err(Error::Assertion(failure.after("assertion failed"))),
     });
-    table.raw::<Explained>(move |arguments| match check(Plain::abi_decode_raw(arguments)?) {
+    table.check::<Explained>(move |arguments| match check(Plain::abi_decode_raw(arguments)?) {
         Ok(()) => Ok(()),
         Err(failure) => Err(Error::Assertion(failure.after(&message(Explained::abi_decode_raw(arguments)?)))),
     });

@@ -56,7 +56,7 @@ fn run(
         let (_, changes) = evm
             .run_transaction(cheats, tx, (EvmState::default(), evm.depth() + 1), Root::Hooked)
             .map_err(|cause| error!("backend: failed committing transaction; {cause}"))?;
-        changes.into_iter().for_each(|(address, account)| evm.world_mut().commit(address, account));
+        changes.into_iter().for_each(|(address, account)| evm.world_mut().commit(address, &account));
         Ok(())
     });
     mem::swap(evm.world_mut(), &mut chain.world);

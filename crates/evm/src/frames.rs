@@ -1,4 +1,7 @@
 //! The loop over call frames, with the hooks and the tracer at its boundaries.
+//!
+//! A frame's result is large, and copying it costs as much as a short call does. So it is handed onwards
+//! from where it is made, and never returned.
 
 use crate::{
     Evm, EvmError, FrameSummary, Hooks, Root,
@@ -6,166 +9,212 @@ use crate::{
     stepping::Stepper,
 };
 use revm::{
-    handler::{EvmTr, FrameResult, ItemOrResult},
+    handler::{EvmTr, FrameData, FrameResult, ItemOrResult, return_create},
     interpreter::{
         CallOutcome, CreateOutcome, FrameInput, InstructionResult, InterpreterAction, InterpreterResult,
-        interpreter_action::FrameInit,
+        SharedMemory, interpreter_action::FrameInit,
     },
 };
 
+/// A frame and all that it calls.
+struct Execution<'a> {
+    evm: &'a mut Evm,
+    hooks: &'a mut dyn Hooks,
+    root: Root,
+    /// That of the first frame.
+    depth: usize,
+    outcome: Option<FrameResult>,
+}
+
 impl Evm {
     /// Runs `first` and all that it calls. The frame stack must be empty.
+    #[inline]
     pub(crate) fn run_frames(
         &mut self,
         hooks: &mut dyn Hooks,
-        first: FrameInit,
+        first: FrameInput,
+        depth: usize,
         root: Root,
     ) -> Result<FrameResult, EvmError> {
-        let ended = match root {
-            Root::Hooked => self.start_frame(hooks, first)?,
-            Root::Unhooked { origin } => {
-                self.revm.ctx.tx.caller = origin;
-                self.enter_frame(first)?
-            }
-        };
-        if let Some(result) = ended {
-            return Ok(result);
-        }
+        let mut execution = Execution { evm: self, hooks, root, depth, outcome: None };
+        execution.start_frame(first)?;
         loop {
-            let result = match self.resume_frame(hooks)? {
-                ItemOrResult::Item(child) => match self.start_frame(hooks, child)? {
-                    Some(result) => result,
-                    None => continue,
-                },
-                ItemOrResult::Result(mut result) => {
-                    if matches!(root, Root::Hooked) || self.revm.frame_stack.index() != Some(0) {
-                        let input = &self.revm.frame_stack.get().input;
-                        let (summary, traced) =
-                            (FrameSummary::of(input), self.tracer.is_some().then(|| input.clone()));
-                        self.end_frame(hooks, &summary, traced.as_ref(), &mut result);
-                    }
-                    result
-                }
-            };
-            if let Some(result) = self.revm.frame_return_result(result)? {
-                return Ok(result);
+            match execution.outcome {
+                Some(result) => return Ok(result),
+                None => execution.resume_frame()?,
             }
         }
     }
+}
 
-    /// Offers a frame to the hooks and enters it. Returns its result if it has no code to run.
-    fn start_frame(
-        &mut self,
-        hooks: &mut dyn Hooks,
-        mut init: FrameInit,
-    ) -> Result<Option<FrameResult>, EvmError> {
-        if let FrameInput::Create(create) = &init.frame_input
-            && let Some(outcome) = hooks.replace_create(self, create)?
-        {
-            return Ok(Some(FrameResult::Create(outcome)));
+impl Execution<'_> {
+    /// Whether the hooks and the tracer see a frame that starts or has ended now.
+    #[inline]
+    fn is_hooked(&self) -> bool {
+        matches!(self.root, Root::Hooked) || self.evm.revm.frame_stack.index().is_some()
+    }
+
+    /// Offers a frame to the hooks and enters it.
+    fn start_frame(&mut self, mut input: FrameInput) -> Result<(), EvmError> {
+        if let (false, Root::Unhooked { origin }) = (self.is_hooked(), self.root) {
+            self.evm.revm.ctx.tx.caller = origin;
+            return self.enter_frame(input, None);
         }
-        let traced = self.tracer.as_deref_mut().map(|tracer| {
-            tracer.start_frame(&mut self.revm.ctx, &mut init.frame_input);
-            init.frame_input.clone()
+        let Self { evm, hooks, .. } = self;
+        if let FrameInput::Create(create) = &input
+            && let Some(outcome) = hooks.replace_create(evm, create)?
+        {
+            return self.hand_back(FrameResult::Create(outcome));
+        }
+        let traced = evm.tracer.as_deref_mut().map(|tracer| {
+            tracer.start_frame(&mut evm.revm.ctx, &mut input);
+            input.clone()
         });
-        let stand_in = match &mut init.frame_input {
-            FrameInput::Call(call) => hooks.call(self, call),
-            FrameInput::Create(create) => hooks.create(self, create),
+        let stand_in = match &mut input {
+            FrameInput::Call(call) => hooks.call(evm, call),
+            FrameInput::Create(create) => hooks.create(evm, create),
             FrameInput::Empty => None,
         };
-        let summary = FrameSummary::of(&init.frame_input);
-        let mut result = match stand_in {
-            Some(result) => Some(frame_result(&init.frame_input, result, None)),
-            None => self.isolated(hooks, &init.frame_input)?,
-        };
-        if result.is_none() {
-            result = self.enter_frame(init)?;
+        if let Some(result) = stand_in {
+            return self.end_frame(&FrameSummary::of(&input), traced, frame_result(&input, result, None));
         }
-        if let Some(result) = &mut result {
-            self.end_frame(hooks, &summary, traced.as_ref(), result);
+        if evm.isolate
+            && let Some(result) = evm.isolated(*hooks, &input)?
+        {
+            return self.end_frame(&FrameSummary::of(&input), traced, result);
         }
-        Ok(result)
+        self.enter_frame(input, traced)
     }
 
-    #[inline]
-    fn enter_frame(&mut self, mut init: FrameInit) -> Result<Option<FrameResult>, EvmError> {
-        let init_code = match &mut init.frame_input {
+    fn enter_frame(&mut self, mut input: FrameInput, traced: Option<FrameInput>) -> Result<(), EvmError> {
+        let summary = FrameSummary::of(&input);
+        let init_code = match &mut input {
             FrameInput::Create(create) => WithheldInitCode::take(create),
             _ => None,
         };
-        if let ItemOrResult::Result(result) = self.revm.frame_init(init)? {
-            return Ok(Some(result));
-        }
+        let revm = &mut self.evm.revm;
+        let (depth, memory) = match revm.frame_stack.index() {
+            Some(_) => {
+                let parent = revm.frame_stack.get();
+                (parent.depth + 1, parent.interpreter.memory.new_child_context())
+            }
+            None => {
+                let mut memory = SharedMemory::new_with_buffer(revm.ctx.local.shared_memory_buffer.clone());
+                memory.set_memory_limit(revm.ctx.cfg.memory_limit);
+                (self.depth, memory)
+            }
+        };
+        let frame = match revm.frame_init(FrameInit { depth, memory, frame_input: input }) {
+            Ok(ItemOrResult::Item(frame)) => frame,
+            Ok(ItemOrResult::Result(result)) => return self.end_frame(&summary, traced, result),
+            Err(error) => return Err(error.into()),
+        };
         if let Some(code) = init_code {
-            code.hand_to(self.revm.frame_stack.get());
+            code.hand_to(frame);
         }
-        if let Some(tracer) = &mut self.tracer {
-            tracer.start_code(&self.revm.frame_stack.get().interpreter);
+        if let Some(tracer) = &mut self.evm.tracer {
+            tracer.start_code(&frame.interpreter);
         }
-        if let Some(shadow) = &mut self.shadow {
-            let frame = self.revm.frame_stack.get();
+        if let Some(shadow) = &mut self.evm.shadow {
             shadow.start_frame(&frame.interpreter, frame.data.created_address().is_some());
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Runs the innermost frame until it calls, creates or ends.
-    #[inline]
-    fn resume_frame(
-        &mut self,
-        hooks: &mut dyn Hooks,
-    ) -> Result<ItemOrResult<FrameInit, FrameResult>, EvmError> {
-        let frame = self.revm.frame_stack.get();
-        let ctx = &mut self.revm.ctx;
+    fn resume_frame(&mut self) -> Result<(), EvmError> {
+        let Self { evm, hooks, .. } = self;
+        let frame = evm.revm.frame_stack.get();
+        let ctx = &mut evm.revm.ctx;
         let held =
             hooks.held_gas(ctx.journaled_state.depth, &frame.interpreter.gas).map(|gas| *gas.tracker());
-        let edges = (self.edges.is_on && frame.data.created_address().is_none()).then_some(&mut self.edges);
-        let instructions = &self.revm.instruction;
-        let mut stepper = Stepper { watched: hooks.watched(), held, hooks, ctx, instructions, edges };
-        let tier = self.translates.then_some(&mut self.tier);
-        let mut action =
-            stepper.run(&mut frame.interpreter, tier, self.tracer.as_deref_mut(), self.shadow.as_deref_mut());
-        if let (Some(shadow), InterpreterAction::Return(_)) = (&mut self.shadow, &action) {
-            shadow.end_frame();
-        }
-        if let Some(tracer) = &mut self.tracer {
+        let mut stepper = Stepper {
+            watched: hooks.watched(),
+            is_traced: evm.tracer.is_some() || evm.shadow.is_some(),
+            held,
+            hooks: *hooks,
+            ctx,
+            instructions: &evm.revm.instruction,
+            edges: (evm.edges.is_on && frame.data.created_address().is_none()).then_some(&mut evm.edges),
+        };
+        let tier = evm.translates.then_some(&mut evm.tier);
+        stepper.run(&mut frame.interpreter, tier, evm.tracer.as_deref_mut(), evm.shadow.as_deref_mut());
+        if let Some(tracer) = &mut evm.tracer {
             tracer.pause(&frame.interpreter);
         }
-        if let InterpreterAction::Return(result) = &mut action
-            && result.result == InstructionResult::Revert
-            && result.output.is_empty()
-        {
-            result.output = hooks.explain_empty_revert(ctx).unwrap_or_default();
+        match frame.interpreter.take_next_action() {
+            InterpreterAction::NewFrame(input) => self.start_frame(input),
+            InterpreterAction::Return(result) => self.close_frame(result),
         }
-        let runtime_code = match (&mut action, frame.data.created_address()) {
-            (InterpreterAction::Return(result), Some(address)) => {
-                WithheldRuntimeCode::take(ctx, result).zip(Some(address))
-            }
-            _ => None,
-        };
-        let mut next = frame.process_next_action::<_, EvmError>(ctx, action)?;
-        if let (Some((code, address)), ItemOrResult::Result(result)) = (runtime_code, &mut next) {
-            code.install(ctx, address, result.interpreter_result_mut());
-        }
-        frame.set_finished(next.is_result());
-        Ok(next)
     }
 
+    /// Keeps or undoes what the innermost frame did, and takes it off the stack.
+    #[inline(always)]
+    fn close_frame(&mut self, mut result: InterpreterResult) -> Result<(), EvmError> {
+        if let Some(shadow) = &mut self.evm.shadow {
+            shadow.end_frame();
+        }
+        let revm = &mut self.evm.revm;
+        let (frame, ctx) = (revm.frame_stack.get(), &mut revm.ctx);
+        if result.result == InstructionResult::Revert && result.output.is_empty() {
+            result.output = self.hooks.explain_empty_revert(ctx).unwrap_or_default();
+        }
+        match &frame.data {
+            FrameData::Call(_) if result.is_ok() => ctx.journaled_state.inner.checkpoint_commit(),
+            FrameData::Call(_) => ctx.journaled_state.inner.checkpoint_revert(frame.checkpoint),
+            FrameData::Create(create) => {
+                let code = WithheldRuntimeCode::take(ctx, &mut result);
+                return_create(ctx, frame.checkpoint, &mut result, create.created_address);
+                if let Some(code) = code {
+                    code.install(ctx, create.created_address, &mut result);
+                }
+            }
+        }
+        let summary = FrameSummary::of(&frame.input);
+        let traced = self.evm.tracer.is_some().then(|| frame.input.clone());
+        let mut result = frame_result(&frame.input, result, frame.data.created_address());
+        match (&frame.input, &mut result) {
+            (FrameInput::Call(call), FrameResult::Call(outcome)) => {
+                outcome.charged_new_account_state_gas = call.charged_new_account_state_gas;
+            }
+            (FrameInput::Create(create), FrameResult::Create(outcome)) => {
+                outcome.charged_create_state_gas = create.charged_create_state_gas();
+            }
+            _ => {}
+        }
+        revm.frame_stack.pop();
+        self.end_frame(&summary, traced, result)
+    }
+
+    #[inline(always)]
     fn end_frame(
         &mut self,
-        hooks: &mut dyn Hooks,
         summary: &FrameSummary,
-        traced: Option<&FrameInput>,
-        result: &mut FrameResult,
-    ) {
-        if let (Some(tracer), Some(input)) = (self.tracer.as_deref_mut(), traced) {
-            tracer.end_frame(&mut self.revm.ctx, input, result);
+        traced: Option<FrameInput>,
+        mut result: FrameResult,
+    ) -> Result<(), EvmError> {
+        if self.is_hooked() {
+            if let (Some(tracer), Some(input)) = (self.evm.tracer.as_deref_mut(), &traced) {
+                tracer.end_frame(&mut self.evm.revm.ctx, input, &mut result);
+            }
+            self.hooks.frame_end(self.evm, summary, &mut result);
         }
-        hooks.frame_end(self, summary, result);
+        self.hand_back(result)
+    }
+
+    #[inline(always)]
+    fn hand_back(&mut self, result: FrameResult) -> Result<(), EvmError> {
+        let revm = &mut self.evm.revm;
+        if revm.frame_stack.index().is_some() {
+            return revm.frame_stack.get().return_result(&mut revm.ctx, result);
+        }
+        self.outcome = Some(result);
+        Ok(())
     }
 }
 
 /// Addresses `result` to the frame that asked for `input`.
+#[inline(always)]
 pub(crate) fn frame_result(
     input: &FrameInput,
     result: InterpreterResult,

@@ -15,6 +15,12 @@ pub trait Hooks {
     /// A call is about to start. A returned result stands in for it.
     fn call(&mut self, evm: &mut Evm, call: &mut CallInputs) -> Option<InterpreterResult>;
 
+    /// Whether a call without value is sure to succeed with no output, use no gas and change nothing, in the
+    /// hooks either. The engine may then skip it and all hooks for it.
+    fn is_idle_call(&self, _ctx: &Context, _target: Address, _calldata: &[u8]) -> bool {
+        false
+    }
+
     /// A create is about to start. A returned result stands in for it.
     fn create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Option<InterpreterResult>;
 

@@ -25,7 +25,7 @@ pub use hooks::{FrameKind, FrameSummary, Hooks, OpcodeSet};
 pub use machine::{Env, Evm, Limits};
 pub use nested::Root;
 pub use probes::{PROBE_BASE, Probes, Switch};
-pub use tier::{Operation, Tier};
+pub use tier::{Operation, Tier, is_same_state};
 pub use transaction::{Message, Receipt};
 pub use warmth::{cool_slot, warm_slot};
 pub use world::{StoredAccount, World, WorldError};

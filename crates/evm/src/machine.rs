@@ -149,6 +149,13 @@ impl Evm {
         cfg.tx_gas_limit_cap = (!limits.enforce_tx_gas_cap).then_some(u64::MAX);
     }
 
+    /// Whether [`Self::env`] would return `env`.
+    #[inline]
+    pub fn has_env(&self, env: &Env) -> bool {
+        let Context { block, tx, cfg, .. } = self.ctx();
+        (block, cfg.chain_id, cfg.spec, tx.gas_price) == (&env.block, env.chain_id, env.spec, env.gas_price)
+    }
+
     /// Swaps in other loaded state under the open frames, and returns what was there.
     pub fn replace_journal(&mut self, journal: Journal) -> Journal {
         let current = self.journal_mut();
@@ -159,15 +166,21 @@ impl Evm {
     /// Writes the changes of the last transaction into the world.
     pub fn commit(&mut self) {
         let journaled = &mut self.revm.ctx.journaled_state;
-        for (address, account) in journaled.inner.state.drain() {
-            journaled.database.commit(address, account);
+        let (world, sender) = (&mut journaled.database, self.revm.ctx.tx.caller);
+        for (&address, account) in &journaled.inner.state {
+            // A campaign has a new sender for most calls, and storing them all would slow every look-up.
+            let is_passer_by = address == sender && account.is_empty() && account.storage.is_empty();
+            if !is_passer_by || world.may_know(address) {
+                world.commit(address, account);
+            }
         }
+        self.tier.loader.clear(&mut journaled.inner.state);
     }
 
     /// Readies the journal and the opcode prices for a transaction under the current hard fork.
     pub(crate) fn start_afresh(&mut self) {
-        let journal = self.journal_mut();
-        journal.state.clear();
+        let journal = &mut self.revm.ctx.journaled_state.inner;
+        self.tier.loader.clear(&mut journal.state);
         journal.transaction_id = TransactionId::ZERO;
         self.update_opcode_prices();
     }

@@ -10,10 +10,7 @@ use alloy_primitives::{Address, Bytes, TxKind};
 use revm::{
     context::{FrameStack, LocalContext, LocalContextTr, TxEnv, result::EVMError},
     handler::{EthFrame, FrameResult},
-    interpreter::{
-        CallScheme, CreateScheme, FrameInput, Gas, InstructionResult, InterpreterResult, SharedMemory,
-        interpreter_action::FrameInit,
-    },
+    interpreter::{CallScheme, CreateScheme, FrameInput, Gas, InstructionResult, InterpreterResult},
     state::{AccountStatus, EvmState},
 };
 use std::mem;
@@ -40,12 +37,7 @@ pub(crate) struct Workspace {
 impl Evm {
     /// Runs a call or create as if the innermost open frame had made it.
     pub fn run_frame(&mut self, hooks: &mut dyn Hooks, input: FrameInput) -> Result<FrameResult, EvmError> {
-        self.in_new_workspace(|evm| {
-            let ctx = evm.ctx();
-            let mut memory = SharedMemory::new_with_buffer(ctx.local.shared_memory_buffer.clone());
-            memory.set_memory_limit(ctx.cfg.memory_limit);
-            evm.run_frames(hooks, FrameInit { depth: evm.depth(), memory, frame_input: input }, Root::Hooked)
-        })
+        self.in_new_workspace(|evm| evm.run_frames(hooks, input, evm.depth(), Root::Hooked))
     }
 
     /// Runs `tx` under the chain's rules on a journal of its own, which starts as `state` with
@@ -92,14 +84,13 @@ impl Evm {
         Ok(receipt)
     }
 
-    /// Under isolation, runs a frame of the test function as a transaction, if it can be one.
-    #[inline]
+    /// Runs a frame of the test function as a transaction, if it can be one.
     pub(crate) fn isolated(
         &mut self,
         hooks: &mut dyn Hooks,
         input: &FrameInput,
     ) -> Result<Option<FrameResult>, EvmError> {
-        if !self.isolate || self.in_isolated_transaction || self.depth() != 1 {
+        if self.in_isolated_transaction || self.depth() != 1 {
             return Ok(None);
         }
         let (caller, kind, data, value, gas_limit) = match input {

@@ -15,6 +15,8 @@ use revm::{
 pub(crate) struct Stepper<'a> {
     pub hooks: &'a mut dyn Hooks,
     pub watched: OpcodeSet,
+    /// Whether a tracer or a shadow must see every frame.
+    pub is_traced: bool,
     /// See [`Hooks::held_gas`].
     pub held: Option<GasTracker>,
     pub ctx: &'a mut Context,
@@ -23,14 +25,14 @@ pub(crate) struct Stepper<'a> {
 }
 
 impl Stepper<'_> {
-    /// Runs until the frame calls, creates or ends.
+    /// Runs until the frame calls, creates or ends, which the interpreter's next action then says.
     pub(crate) fn run(
         &mut self,
         interpreter: &mut Interpreter,
         tier: Option<&mut Tier>,
         tracer: Option<&mut Tracer>,
         shadow: Option<&mut Shadow>,
-    ) -> InterpreterAction {
+    ) {
         let stop = tracer
             .and_then(|tracer| self.run_traced(interpreter, tracer))
             .or_else(|| shadow?.run(self, interpreter))
@@ -43,7 +45,6 @@ impl Stepper<'_> {
         if interpreter.bytecode.action.is_none() {
             interpreter.halt(stop);
         }
-        interpreter.take_next_action()
     }
 
     fn interpret(&mut self, interpreter: &mut Interpreter) -> InstructionResult {

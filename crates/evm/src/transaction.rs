@@ -4,12 +4,13 @@ use crate::{Evm, EvmError, Hooks, Root, remote::failure};
 use alloy_primitives::{Address, Bytes, TxKind, U256};
 use revm::{
     context::{
-        Cfg, JournalTr,
+        Cfg, JournalTr, TxEnv,
         journaled_state::account::JournaledAccountTr,
         result::{ExecutionResult, HaltReason, InvalidTransaction},
     },
     handler::{FrameResult, Handler, post_execution, pre_execution, validation},
     interpreter::{InitialAndFloorGas, InstructionResult, interpreter_action::FrameInit},
+    primitives::hardfork::SpecId,
 };
 
 /// A call or deployment made by the test runner. It pays no fee, and a call uses up no nonce.
@@ -59,7 +60,7 @@ impl Evm {
             shadow.start_transaction();
         }
         let ctx = &mut self.revm.ctx;
-        ctx.tx = revm::context::TxEnv {
+        ctx.tx = TxEnv {
             tx_type: 0,
             caller: message.from,
             kind: message.to,
@@ -68,7 +69,13 @@ impl Evm {
             gas_limit: self.gas_limit,
             gas_price: ctx.tx.gas_price,
             chain_id: Some(ctx.cfg.chain_id),
-            ..Default::default()
+            // `TxEnv::default` builds and validates a whole transaction.
+            nonce: 0,
+            access_list: Default::default(),
+            gas_priority_fee: None,
+            blob_hashes: Vec::new(),
+            max_fee_per_blob_gas: 0,
+            authorization_list: Vec::new(),
         };
         failure::guard(|| Transaction::new(hooks, Root::Hooked, Rules::Runner).receipt(self))
     }
@@ -112,6 +119,20 @@ impl<'a> Transaction<'a> {
     }
 }
 
+/// What a call without lists costs before it runs, if it can afford that. revm counts the zeros of its data
+/// twice, and slowly.
+fn plain_call_gas(crate::Context { tx, cfg, .. }: &crate::Context) -> Option<InitialAndFloorGas> {
+    let has_lists = !tx.access_list.is_empty() || !tx.authorization_list.is_empty();
+    if has_lists || tx.kind.is_create() || cfg.spec.is_enabled_in(SpecId::AMSTERDAM) {
+        return None;
+    }
+    let (prices, zeros) = (&cfg.gas_params, memchr::memchr_iter(0, &tx.data).count() as u64);
+    let tokens = zeros + (tx.data.len() as u64 - zeros) * prices.tx_token_non_zero_byte_multiplier();
+    let initial = prices.tx_base_stipend() + tokens * prices.tx_token_cost();
+    let floor = prices.tx_floor_cost_with_tokens(tokens);
+    (initial.max(floor) <= tx.gas_limit).then(|| InitialAndFloorGas::new(initial, floor))
+}
+
 impl Handler for Transaction<'_> {
     type Evm = Evm;
     type Error = EvmError;
@@ -134,16 +155,18 @@ impl Handler for Transaction<'_> {
 
     fn validate_initial_tx_gas(&self, evm: &mut Evm) -> Result<InitialAndFloorGas, EvmError> {
         let crate::Context { tx, cfg, .. } = evm.ctx();
-        let cap = cfg.tx_gas_limit_cap();
-        let gas = validation::validate_initial_tx_gas_with_gas_params(
-            tx,
-            cfg.spec,
-            &cfg.gas_params,
-            false,
-            cfg.enable_amsterdam_eip8037,
-            cap,
-            None,
-        )?;
+        let gas = match plain_call_gas(evm.ctx()).filter(|_| evm.translates) {
+            Some(gas) => gas,
+            None => validation::validate_initial_tx_gas_with_gas_params(
+                tx,
+                cfg.spec,
+                &cfg.gas_params,
+                false,
+                cfg.enable_amsterdam_eip8037,
+                cfg.tx_gas_limit_cap(),
+                None,
+            )?,
+        };
         self.intrinsic_gas.set(gas.initial_total_gas());
         Ok(gas)
     }
@@ -153,20 +176,25 @@ impl Handler for Transaction<'_> {
         evm: &mut Evm,
         _: &mut InitialAndFloorGas,
     ) -> Result<(), EvmError> {
-        let ctx = evm.ctx_mut();
+        let ctx = &mut evm.revm.ctx;
         match self.rules {
             Rules::Chain => pre_execution::validate_against_state_and_deduct_caller(ctx),
             Rules::Runner => {
+                if let (true, TxKind::Call(target)) = (evm.translates, ctx.tx.kind) {
+                    evm.tier.loader.account(ctx, target);
+                    evm.tier.loader.account(ctx, ctx.tx.caller);
+                }
                 ctx.journaled_state.load_account_mut(ctx.tx.caller)?.touch();
                 Ok(())
             }
         }
     }
 
+    #[inline]
     fn run_exec_loop(&mut self, evm: &mut Evm, first: FrameInit) -> Result<FrameResult, EvmError> {
         // What isolated calls change is not journaled, so only a copy can undo it.
         let before = (evm.isolate && self.rules == Rules::Runner).then(|| evm.journal().state.clone());
-        let result = evm.run_frames(self.hooks, first, self.root)?;
+        let result = evm.run_frames(self.hooks, first.frame_input, first.depth, self.root)?;
         if let Some(before) = before.filter(|_| !result.instruction_result().is_ok()) {
             evm.journal_mut().state = before;
         }

@@ -13,6 +13,10 @@ use revm::{
 };
 use std::{collections::BTreeMap, sync::Arc};
 
+/// Unlike `AccountInfo::default`, it holds no reference to revm's one empty code, which all threads share.
+const EMPTY: AccountInfo =
+    AccountInfo { balance: U256::ZERO, nonce: 0, code_hash: KECCAK256_EMPTY, account_id: None, code: None };
+
 /// State that could not be read.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -113,6 +117,7 @@ impl World {
         self.own.overlay(address, account);
     }
 
+    #[inline]
     pub fn info(&self, address: Address) -> Result<AccountInfo, WorldError> {
         self.with_info(address, |info| {
             // Absent code reads as empty, and spares a reference to revm's one empty code.
@@ -128,13 +133,6 @@ impl World {
         address: Address,
         look: impl FnOnce(&AccountInfo) -> T,
     ) -> Result<T, WorldError> {
-        const EMPTY: AccountInfo = AccountInfo {
-            balance: U256::ZERO,
-            nonce: 0,
-            code_hash: KECCAK256_EMPTY,
-            account_id: None,
-            code: None,
-        };
         let stored = self.own.accounts.get(&address).or_else(|| self.shared.accounts.get(&address));
         Ok(match (stored, &self.remote) {
             (Some(account), _) => look(&account.info),
@@ -143,6 +141,7 @@ impl World {
         })
     }
 
+    #[inline]
     pub fn slot(&self, address: Address, key: U256) -> Result<U256, WorldError> {
         let in_layer = |layer: &Layer| layer.accounts.get(&address)?.slot(&key);
         match (in_layer(&self.own).or_else(|| in_layer(&self.shared)), &self.remote) {
@@ -172,18 +171,36 @@ impl World {
     }
 
     /// Stores what a transaction left in one account.
-    pub fn commit(&mut self, address: Address, account: Account) {
+    pub fn commit(&mut self, address: Address, account: &Account) {
         if !account.is_touched() {
             return;
         }
-        let stored = self.own.accounts.entry(address).or_default();
+        let stored = self
+            .own
+            .accounts
+            .entry(address)
+            .or_insert_with(|| StoredAccount { hides_older_storage: false, ..StoredAccount::created(EMPTY) });
         if account.is_selfdestructed() || account.is_created() {
-            *stored = StoredAccount::created(AccountInfo::default());
+            *stored = StoredAccount::created(EMPTY);
         }
-        if !account.is_selfdestructed() {
-            stored.storage.extend(account.storage.into_iter().map(|(key, slot)| (key, slot.present_value)));
-            stored.info = account.info;
+        if account.is_selfdestructed() {
+            return;
         }
+        for (key, slot) in &account.storage {
+            stored.storage.insert(*key, slot.present_value);
+        }
+        let AccountInfo { balance, nonce, code_hash, code, .. } = &account.info;
+        (stored.info.balance, stored.info.nonce) = (*balance, *nonce);
+        if stored.info.code_hash != *code_hash {
+            (stored.info.code_hash, stored.info.code) = (*code_hash, code.clone());
+        }
+    }
+
+    /// Whether the account was ever written, or may exist on the forked chain.
+    pub(crate) fn may_know(&self, address: Address) -> bool {
+        self.is_fork()
+            || self.own.accounts.contains_key(&address)
+            || self.shared.accounts.contains_key(&address)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Holding the translated tier to the interpreter's results, transaction by transaction.
 
 use crate::executor::Executor;
-use skribe_evm::{EvmError, Message, Receipt};
+use skribe_evm::{EvmError, Message, Receipt, is_same_state};
 use std::mem;
 
 impl Executor {
@@ -21,7 +21,7 @@ impl Executor {
         let receipt = evm.send(cheats, message.clone())?;
         let agreements = [
             ("status, output or gas", receipt == expected),
-            ("state", evm.journal().state == state),
+            ("state", is_same_state(&evm.journal().state, &state)),
             ("logs", cheats.record.logs == logs),
         ];
 

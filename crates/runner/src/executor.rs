@@ -162,7 +162,7 @@ impl Executor {
     /// Whether later transactions could notice the last one by anything but accounts and their storage.
     pub(crate) fn changed_surroundings(&self) -> bool {
         self.cheats.record.world_before.is_some()
-            || self.machine.env() != self.env
+            || !self.machine.has_env(&self.env)
             || !self.cheats.state.acts_like(&self.committed)
     }
 
@@ -170,7 +170,9 @@ impl Executor {
     pub(crate) fn commit(&mut self) {
         self.cheats.record.world_before = None;
         self.machine.commit();
-        self.env = Env { chain_id: self.env.chain_id, spec: self.env.spec, ..self.machine.env() };
+        if !self.machine.has_env(&self.env) {
+            self.env = Env { chain_id: self.env.chain_id, spec: self.env.spec, ..self.machine.env() };
+        }
         self.cheats.state.add_labels(self.cheats.record.labels.drain(..));
         self.cheats.keep_access();
         // Echidna and Medusa end a prank with its transaction.
@@ -194,7 +196,7 @@ impl Executor {
     pub(crate) fn fork_off(&self) -> Self {
         let mut world = self.evm().world().clone();
         for (address, account) in &self.evm().journal().state {
-            world.commit(*address, account.clone());
+            world.commit(*address, account);
         }
         let (suite, cheats) = (self.cheats.suite.clone(), self.committed.clone());
         Self::new(&Checkpoint { suite, world, env: self.env.clone(), cheats, explains_reverts: false })

@@ -4,7 +4,7 @@ use super::op::Place;
 use alloy_primitives::{U256, map::U256Map};
 
 /// No block spans a call, so all blocks of all frames share these.
-pub(super) const TEMPORARIES: usize = 1024;
+pub(super) const TEMPORARIES: usize = 2048;
 
 pub(super) struct Arena {
     pub words: Vec<U256>,

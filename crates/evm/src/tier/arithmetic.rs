@@ -16,20 +16,28 @@ pub(crate) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
         Kind::SDiv => i256_div(a, b),
         Kind::SMod => i256_mod(a, b),
         Kind::SignExtend => match small(a) {
+            // Most signed types fit in a limb or two.
+            Some(byte @ ..16) => {
+                let unused = 120 - 8 * byte;
+                let low = (join(b.as_limbs()[1], b.as_limbs()[0]) << unused) as i128 >> unused;
+                let sign = (low >> 127) as u64;
+                U256::from_limbs([low as u64, (low >> 64) as u64, sign, sign])
+            }
             Some(byte @ ..31) => {
                 let unused = 248 - 8 * byte as usize;
-                (b << unused).arithmetic_shr(unused)
+                let raised = shift_left(b, unused);
+                shift_right(raised, unused, sign_of(raised))
             }
             _ => b,
         },
-        Kind::Lt => U256::from(is_less(a, b)),
-        Kind::SLt => U256::from(is_signed_less(a, b)),
-        Kind::Eq => U256::from(is_zero(a ^ b)),
+        Kind::Lt => from_small(is_less(a, b).into()),
+        Kind::SLt => from_small(is_signed_less(a, b).into()),
+        Kind::Eq => from_small(is_zero(a ^ b).into()),
         Kind::And => a & b,
         Kind::Or => a | b,
         Kind::Xor => a ^ b,
         Kind::Byte => match small(a) {
-            Some(index @ ..32) => U256::from(b.byte(31 - index as usize)),
+            Some(index @ ..32) => from_small(b.byte(31 - index as usize).into()),
             _ => U256::ZERO,
         },
         Kind::Shl => {
@@ -38,10 +46,7 @@ pub(crate) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
         Kind::Shr => {
             small(a).filter(|bits| *bits < 256).map_or(U256::ZERO, |bits| shift_right(b, bits as usize, 0))
         }
-        Kind::Sar => {
-            let sign = ((b.as_limbs()[3] as i64) >> 63) as u64;
-            shift_right(b, small(a).map_or(255, |bits| bits.min(255)) as usize, sign)
-        }
+        Kind::Sar => shift_right(b, small(a).map_or(255, |bits| bits.min(255)) as usize, sign_of(b)),
         _ => unreachable!("{kind:?} is not a binary operation"),
     }
 }
@@ -50,6 +55,12 @@ pub(crate) fn evaluate(kind: Kind, a: U256, b: U256) -> U256 {
 pub(super) fn small(word: U256) -> Option<u64> {
     let [low, a, b, c] = word.into_limbs();
     (a | b | c == 0).then_some(low)
+}
+
+/// `U256::from` goes through memory.
+#[inline(always)]
+pub(super) fn from_small(number: u64) -> U256 {
+    U256::from_limbs([number, 0, 0, 0])
 }
 
 #[inline(always)]
@@ -75,12 +86,18 @@ pub(super) fn is_signed_less(a: U256, b: U256) -> bool {
     is_less(a ^ SIGN, b ^ SIGN)
 }
 
+/// A limb full of the top bit.
+#[inline(always)]
+fn sign_of(word: U256) -> u64 {
+    ((word.as_limbs()[3] as i64) >> 63) as u64
+}
+
 /// The quotient and the remainder; both are zero for a zero divisor.
 #[inline(always)]
 fn divide(a: U256, b: U256) -> (U256, U256) {
     match (small(a), small(b)) {
         (_, Some(0)) => (U256::ZERO, U256::ZERO),
-        (Some(a), Some(b)) => (U256::from(a / b), U256::from(a % b)),
+        (Some(a), Some(b)) => (from_small(a / b), from_small(a % b)),
         _ => a.div_rem(b),
     }
 }

@@ -7,6 +7,7 @@ use super::{
     Program,
     arena::{Arena, TEMPORARIES},
     graph::{Graph, Node, Value, ZERO},
+    memory::{Address, FREE_POINTER, KnownWords},
     op::Kind,
     paths::{Path, Paths},
     program::operand,
@@ -21,8 +22,12 @@ use revm::{
 
 /// After this many instructions a block ends at the next jump target outside an inlined function.
 const PREFERRED_LENGTH: usize = 300;
-/// An instruction adds at most one temporary.
-const MAX_LENGTH: usize = TEMPORARIES - 8;
+/// A shorter block goes on into code that has a block of its own, since leaving costs more than a few ops.
+const SHORTEST: usize = 80;
+/// A shorter block goes round a loop again.
+const UNROLLED: usize = 130;
+/// An instruction adds at most two temporaries.
+const MAX_LENGTH: usize = TEMPORARIES / 2 - 8;
 /// Leaves room in a `u16` for the dearest single instruction.
 const MAX_SPENT: u16 = 60_000;
 
@@ -53,6 +58,7 @@ pub(super) struct Block<'a> {
     pub paths: &'a mut Paths,
     path: Path,
     stack: Vec<Value>,
+    memory: KnownWords,
     spent: u16,
     program: &'a Program,
     prices: Prices<'a>,
@@ -73,9 +79,20 @@ impl<'a> Block<'a> {
         paths: &'a mut Paths,
     ) -> Self {
         let (graph, stack) = (Graph::new(arena), Vec::with_capacity(32));
-        let (exits, path) = Default::default();
-        let mut block =
-            Self { graph, exits, inputs: 0, growth: 0, paths, path, stack, spent: 0, program, prices };
+        let (exits, path, memory) = Default::default();
+        let mut block = Self {
+            graph,
+            exits,
+            inputs: 0,
+            growth: 0,
+            paths,
+            path,
+            stack,
+            memory,
+            spent: 0,
+            program,
+            prices,
+        };
         let (mut pc, mut length, mut visited) = (start, 0, Vec::new());
         let destination = loop {
             if length == MAX_LENGTH || block.spent > MAX_SPENT {
@@ -83,9 +100,9 @@ impl<'a> Block<'a> {
             }
             if program.bytes()[pc] == op::JUMPDEST {
                 let callers = block.callers();
-                let is_boundary =
-                    callers == 0 && (length > PREFERRED_LENGTH || program.block_at(pc).is_some());
-                if is_boundary || visited.contains(&(pc, callers)) {
+                let is_boundary = callers == 0
+                    && (length > PREFERRED_LENGTH || length >= SHORTEST && program.block_at(pc).is_some());
+                if is_boundary || length >= UNROLLED && visited.contains(&(pc, callers)) {
                     break Destination::Goto(pc);
                 }
                 visited.push((pc, callers));
@@ -181,8 +198,9 @@ impl<'a> Block<'a> {
             op::POP => _ = self.pop(),
             op::JUMPDEST => {}
             op::PC => self.push_constant(U256::from(pc)),
-            op::MSTORE => _ = self.access_memory(Kind::Store),
-            op::MSTORE8 => _ = self.access_memory(Kind::StoreByte),
+            op::MLOAD => self.load(pc),
+            op::MSTORE => self.store(Kind::Store),
+            op::MSTORE8 => self.store(Kind::StoreByte),
             _ => {
                 let result = self.compute(opcode);
                 self.push(result);
@@ -221,19 +239,44 @@ impl<'a> Block<'a> {
         Ok(ways[usize::from(mostly_jumps)])
     }
 
-    fn access_memory(&mut self, kind: Kind) -> Value {
-        let address = self.pop();
-        let value = if kind == Kind::Load { ZERO } else { self.pop() };
-        let (base, offset) = self.graph.split_sum(address);
-        let (base, offset) = i32::try_from(offset).map_or((address, 0), |offset| (base, offset));
-        self.graph.add(Node::new(kind, base, value).with(self.spent, offset))
+    fn address(&self, sum: Value) -> Address {
+        let (base, offset) = self.graph.split_sum(sum);
+        let (base, offset) = i32::try_from(offset).map_or((sum, 0), |offset| (base, offset));
+        Address { base, offset: offset.into(), is_on_heap: self.graph.is_free_pointer(base) }
+    }
+
+    fn load(&mut self, pc: usize) {
+        let top = self.peek(0);
+        let address = self.address(top);
+        let word = self.memory.at(address).unwrap_or_else(|| {
+            let node = if (address.base, address.offset) == (ZERO, FREE_POINTER) {
+                // What is known of a usual pointer saves many checks. An odd one is the interpreter's.
+                let exit = self.add_exit(Destination::Leave(pc), self.path);
+                self.exits[exit as usize].spent -= self.prices.fixed[usize::from(op::MLOAD)];
+                Node::new(Kind::FreePointer, ZERO, ZERO).with(self.spent, exit)
+            } else {
+                Node::new(Kind::Load, address.base, ZERO).with(self.spent, address.offset as i32)
+            };
+            let word = self.graph.add(node);
+            self.memory.learn(address, word);
+            word
+        });
+        self.pop();
+        self.push(word);
+    }
+
+    fn store(&mut self, kind: Kind) {
+        let (sum, value) = (self.pop(), self.pop());
+        let address = self.address(sum);
+        self.graph.add(Node::new(kind, address.base, value).with(self.spent, address.offset as i32));
+        self.memory.forget_around(address);
+        if kind == Kind::Store {
+            self.memory.learn(address, value);
+        }
     }
 
     /// The result of a translated instruction that has one.
     fn compute(&mut self, opcode: u8) -> Value {
-        if opcode == op::MLOAD {
-            return self.access_memory(Kind::Load);
-        }
         let inputs = OpCode::new_or_unknown(opcode).inputs();
         let [a, b, c] = [0, 1, 2].map(|index| if index < inputs { self.pop() } else { ZERO });
         let graph = &mut self.graph;
@@ -280,7 +323,18 @@ impl<'a> Block<'a> {
             operands.truncate(operands.len() - 2);
         }
         let [a, b] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(ZERO));
-        let mut node = Node::new(Kind::Delegate, a, b).with(self.spent, pc as i32);
+        if modifies_memory(opcode) {
+            self.memory.forget_all();
+        }
+        let kind = match opcode {
+            op::GAS => Kind::Gas,
+            op::SLOAD => Kind::SLoad,
+            op::SSTORE => Kind::SStore,
+            op::TLOAD => Kind::TLoad,
+            op::EXTCODESIZE => Kind::CodeSizeOf,
+            _ => Kind::Delegate,
+        };
+        let mut node = Node::new(kind, a, b).with(self.spent, pc as i32);
         (node.arity, node.path) = (operands.len() as u8, self.path);
         let result = self.graph.add(node);
         if info.is_terminating() {
@@ -293,6 +347,10 @@ impl<'a> Block<'a> {
         }
         Ok(pc + 1)
     }
+}
+
+fn modifies_memory(opcode: u8) -> bool {
+    matches!(opcode, op::CALLDATACOPY | op::CODECOPY | op::EXTCODECOPY | op::RETURNDATACOPY | op::MCOPY)
 }
 
 pub(crate) fn binary_kind(opcode: u8) -> Kind {

@@ -33,7 +33,8 @@ pub(super) struct Node {
 
 impl Node {
     pub(super) fn new(kind: Kind, a: Value, b: Value) -> Self {
-        Self { kind, operands: [a, b, ZERO], arity: 0, spent: 0, n: 0, path: Path::default(), bits: 256 }
+        let bits = if kind == Kind::FreePointer { 32 } else { 256 };
+        Self { kind, operands: [a, b, ZERO], arity: 0, spent: 0, n: 0, path: Path::default(), bits }
     }
 
     pub(super) fn modulo(mut self, modulus: Value) -> Self {
@@ -96,6 +97,10 @@ impl<'a> Graph<'a> {
             _ => (ZERO, value),
         };
         self.as_constant(addend).map_or((value, U256::ZERO), |constant| (rest, constant))
+    }
+
+    pub(super) fn is_free_pointer(&self, value: Value) -> bool {
+        matches!(self.source(value), Some((Kind::FreePointer, ..)))
     }
 
     /// An operation without effects, which is computed once however often it is asked for.
@@ -186,6 +191,21 @@ impl<'a> Graph<'a> {
             Kind::Eq if a == b => Some(Value::Small(1)),
             Kind::Lt | Kind::SLt | Kind::Xor if a == b => Some(ZERO),
             Kind::And | Kind::Or if a == b => Some(a),
+            // Sums that cannot overflow compare as their constants do.
+            Kind::Lt | Kind::SLt if self.bits(a).max(self.bits(b)) < 256 => {
+                let ((left, x), (right, y)) = (self.split_sum(a), self.split_sum(b));
+                (left == right).then(|| Value::Small((x < y).into()))
+            }
+            // That a mask changes nothing is that no bit lies outside it.
+            Kind::Eq => [(a, b), (b, a)].into_iter().find_map(|(masked, plain)| {
+                let (Kind::And, inner, mask) = self.source(masked)? else { return None };
+                let outside = self.with_constant(
+                    Kind::And,
+                    plain,
+                    !self.as_constant(mask).filter(|_| inner == plain)?,
+                )?;
+                Some(self.binary(Kind::Eq, outside, ZERO))
+            }),
             Kind::Sub => match (self.split_sum(a), self.split_sum(b), self.source(a)) {
                 ((left, x), (right, y), _) if left == right => Some(self.constant(x.wrapping_sub(y))),
                 (.., Some((Kind::Add, x, y))) if x == b || y == b => Some(if x == b { y } else { x }),
@@ -205,6 +225,17 @@ impl<'a> Graph<'a> {
             _ => (Kind::Eq, condition, ZERO, !leaves_if),
         };
         self.computed.insert((test, a, b), Value::Small((!if_true).into()));
+        if let (Kind::Eq, Some((Kind::And, value, mask)), ZERO) = (test, self.source(a), b) {
+            if let Some(mask) = self.as_constant(mask).filter(|_| !if_true) {
+                let rest = self.constant(!mask);
+                self.computed.insert((Kind::And, value, rest), value);
+            }
+            return Node::new(
+                if if_true { Kind::ExitIfDisjoint } else { Kind::ExitUnlessDisjoint },
+                value,
+                mask,
+            );
+        }
         let [when_true, when_false] = match (test, b) {
             (Kind::Eq, ZERO) => [Kind::ExitIfZero, Kind::ExitUnlessZero],
             (Kind::Eq, _) => [Kind::ExitIfEq, Kind::ExitUnlessEq],

@@ -5,6 +5,7 @@ use super::{
     block::{Block, Destination, Exit},
     graph::{Node, Value},
     op::{Kind, Op, Place, WORD},
+    uses::Uses,
 };
 use alloy_primitives::U256;
 use revm::interpreter::STACK_LIMIT;
@@ -21,32 +22,35 @@ pub(super) fn lower(block: Block<'_>, ops: &mut Vec<Op>) {
     ops.push(Op { a: Place(least * WORD), b: Place(most * WORD), ..op(Kind::Enter) });
 
     let uses = Uses::of(nodes, exits, block.inputs);
-    let mut places = Places::new(block.graph.arena, nodes.len(), &exits[exits.len() - 1]);
+    let end = &exits[exits.len() - 1];
+    let mut places = Places::new(block.graph.arena, nodes.len(), end);
     let mut guards = Vec::new();
-    for (index, node) in nodes.iter().enumerate() {
-        if uses.nodes[index].is_none() && !node.kind.has_effect() {
-            continue;
-        }
-        let [a, b, modulus] = node.operands.map(|value| places.of(value));
-        let n = if matches!(node.kind, Kind::AddMod | Kind::MulMod) { modulus.0 } else { node.n };
-        let exit = exit_of(node, exits);
-        guards.extend(exit.map(|exit| (ops.len(), exit)));
-        places.release(index, node.operands.iter().chain(exit.iter().flat_map(|exit| &exit.stack)), &uses);
+    for (index, node) in nodes.iter().enumerate().filter(|(index, _)| uses.is_on_main_path[*index]) {
+        let op = places.op_for(node);
+        let aside = node.kind.is_guard().then(|| (&exits[node.n as usize], &uses.detours[node.n as usize]));
+        guards.extend(aside.map(|aside| (ops.len(), aside)));
+        places.release(
+            index,
+            node.operands.iter().chain(aside.iter().flat_map(|(_, detour)| &detour.needs)),
+            &uses,
+        );
         let to = if node.kind.has_result() { places.assign(index, &uses) } else { SPARE };
-        if node.kind == Kind::Delegate {
+        if node.kind.is_delegated() {
             block.paths.lead_to(ops.len(), node.path);
         }
-        ops.push(Op { kind: node.kind, arity: node.arity, spent: node.spent, to, a, b, n });
+        ops.push(Op { to, ..op });
     }
 
-    let mut write_exit = |exit: &Exit, ops: &mut Vec<Op>| {
+    places.write_exit(end, ops);
+    block.paths.lead_to(ops.len() - 1, end.path);
+    for (guard, (exit, detour)) in guards {
+        ops[guard].n = (ops.len() - guard) as i32;
+        for (&index, temporary) in detour.nodes.iter().zip(places.temporaries..) {
+            places.of_nodes[index] = Place::arena(temporary);
+            ops.push(Op { to: Place::arena(temporary), ..places.op_for(&nodes[index]) });
+        }
         places.write_exit(exit, ops);
         block.paths.lead_to(ops.len() - 1, exit.path);
-    };
-    write_exit(&exits[exits.len() - 1], ops);
-    for (guard, exit) in guards {
-        ops[guard].n = (ops.len() - guard) as i32;
-        write_exit(exit, ops);
     }
 }
 
@@ -54,51 +58,10 @@ fn op(kind: Kind) -> Op {
     Op { kind, arity: 0, spent: 0, to: SPARE, a: SPARE, b: SPARE, n: 0 }
 }
 
-fn exit_of<'a>(node: &Node, exits: &'a [Exit]) -> Option<&'a Exit> {
-    let is_guard = (Kind::ExitIfZero as u8..=Kind::ExitUnlessSLt as u8).contains(&(node.kind as u8));
-    is_guard.then(|| &exits[node.n as usize])
-}
-
 impl Exit {
     /// Each value on the stack, with its slot.
     fn slots(&self) -> impl Iterator<Item = (i32, Value)> {
         (-(self.inputs as i32)..).zip(self.stack.iter().copied())
-    }
-}
-
-/// The index of the last node that needs each node's result and each input.
-struct Uses {
-    nodes: Vec<Option<usize>>,
-    inputs: Vec<Option<usize>>,
-}
-
-impl Uses {
-    fn of(nodes: &[Node], exits: &[Exit], inputs: usize) -> Self {
-        let mut uses = Self { nodes: vec![None; nodes.len()], inputs: vec![None; inputs] };
-        uses.note_exit(&exits[exits.len() - 1], nodes.len());
-        for (index, node) in nodes.iter().enumerate().rev() {
-            if uses.nodes[index].is_some() || node.kind.has_effect() {
-                node.operands.iter().for_each(|operand| uses.note(*operand, index));
-                exit_of(node, exits).inspect(|exit| uses.note_exit(exit, index));
-            }
-        }
-        uses
-    }
-
-    fn note(&mut self, value: Value, user: usize) {
-        match value {
-            Value::Node(index) => _ = self.nodes[index as usize].get_or_insert(user),
-            Value::Input(depth) => _ = self.inputs[depth as usize].get_or_insert(user),
-            Value::Small(_) | Value::Large(_) => {}
-        }
-    }
-
-    fn note_exit(&mut self, exit: &Exit, user: usize) {
-        let untouched = (exit.inputs..self.inputs.len()).map(|depth| Value::Input(depth as u32));
-        exit.stack.iter().copied().chain(untouched).for_each(|value| self.note(value, user));
-        if let Destination::Jump(target) = exit.destination {
-            self.note(target, user);
-        }
     }
 }
 
@@ -135,6 +98,12 @@ impl<'a> Places<'a> {
             Value::Input(depth) => Place::stack(-1 - depth as i32),
             Value::Node(index) => self.of_nodes[index as usize],
         }
+    }
+
+    fn op_for(&mut self, node: &Node) -> Op {
+        let [a, b, modulus] = node.operands.map(|value| self.of(value));
+        let n = if matches!(node.kind, Kind::AddMod | Kind::MulMod) { modulus.0 } else { node.n };
+        Op { kind: node.kind, arity: node.arity, spent: node.spent, to: SPARE, a, b, n }
     }
 
     /// Frees the temporaries of those `values` that the node at `user` is the last to need.

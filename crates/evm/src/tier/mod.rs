@@ -1,21 +1,27 @@
 //! A faster way to revm's results: code that runs often is translated into blocks of register ops.
 //!
 //! [`block`] follows the bytecode, [`graph`] simplifies what it computes, [`lower`] writes the ops and
-//! [`run`] runs them. State, calls and rare opcodes still run revm's own instructions, and so does any
-//! block that could meet a limit of the stack.
+//! [`run`] runs them. State and calls have [`shortcuts`] for their usual cases. The rest still runs revm's own
+//! instructions, and so does any block that could meet a limit of the stack.
 
 mod arena;
 mod arithmetic;
 mod block;
 mod graph;
 mod hashes;
+mod loader;
 mod lower;
+mod memory;
 mod modular;
 mod op;
 mod paths;
 mod program;
 mod run;
 mod services;
+mod shortcuts;
+mod uses;
+
+pub use loader::is_same_state;
 
 pub use op::Kind as Operation;
 pub(crate) use {arithmetic::evaluate, block::binary_kind};
@@ -67,6 +73,7 @@ pub struct Tier {
     arena: Arena,
     hashes: hashes::Hashes,
     modular: modular::Modular,
+    pub(crate) loader: loader::Loader,
     /// The stack that revm's instructions see when a block delegates to them.
     operands: Stack,
 }
@@ -99,6 +106,7 @@ impl Tier {
             arena,
             hashes,
             modular,
+            loader: Default::default(),
             operands: Stack::new(),
         }
     }
@@ -143,7 +151,8 @@ impl Tier {
         {
             return Ok(());
         }
-        self.programs[program].interpret(stepper, interpreter)
+        shortcuts::call(&self.loader, stepper, interpreter)
+            .unwrap_or_else(|| self.programs[program].interpret(stepper, interpreter))
     }
 
     /// Finds a program for code that has none: a relative's, or a new one once the code has earned it.

@@ -80,11 +80,21 @@ pub enum Kind {
     Push,
     /// Runs revm's own instruction at pc `n` on the operands alone, `a` on top.
     Delegate,
+    // Like `Delegate`, for the instructions that have a shortcut.
+    Gas,
+    SLoad,
+    SStore,
+    TLoad,
+    CodeSizeOf,
     // Skip `n` ops ahead, to the way out of the block, if `a` and `b` compare so.
+    /// Reads Solidity's pointer to free memory, and skips unless it is there and points into the heap.
+    FreePointer,
     ExitIfZero,
     ExitUnlessZero,
     ExitIfEq,
     ExitUnlessEq,
+    ExitIfDisjoint,
+    ExitUnlessDisjoint,
     ExitIfLt,
     ExitUnlessLt,
     ExitIfSLt,
@@ -110,6 +120,16 @@ impl Kind {
     }
 
     pub(super) fn has_result(self) -> bool {
-        !self.has_effect() || matches!(self, Self::Load | Self::Keccak | Self::Delegate)
+        !self.has_effect()
+            || matches!(self, Self::Load | Self::Keccak | Self::FreePointer)
+            || self.is_delegated()
+    }
+
+    pub(super) fn is_guard(self) -> bool {
+        (Self::FreePointer as u8..=Self::ExitUnlessSLt as u8).contains(&(self as u8))
+    }
+
+    pub(super) fn is_delegated(self) -> bool {
+        (Self::Delegate as u8..=Self::CodeSizeOf as u8).contains(&(self as u8))
     }
 }

@@ -11,9 +11,10 @@
 
 use super::{
     Tier,
-    arithmetic::{evaluate, is_less, is_signed_less, is_zero, small},
+    arithmetic::{evaluate, from_small, is_less, is_signed_less, is_zero, small},
+    memory::{FREE_POINTER, HEAP},
     op::{Kind, Op, Place, WORD},
-    services,
+    services, shortcuts,
 };
 use crate::stepping::Stepper;
 use alloy_primitives::U256;
@@ -60,6 +61,12 @@ impl Registers {
 fn by_limbs(word: &U256) -> U256 {
     // SAFETY: each pointer comes from a reference.
     U256::from_limbs(word.as_limbs().each_ref().map(|limb| unsafe { std::ptr::read_volatile(limb) }))
+}
+
+#[inline(always)]
+unsafe fn read_word(start: *const u8) -> U256 {
+    let limb = |index: usize| u64::from_be(unsafe { start.cast::<u64>().add(3 - index).read_unaligned() });
+    U256::from_limbs(std::array::from_fn(limb))
 }
 
 /// The running frame's memory.
@@ -110,6 +117,7 @@ pub(super) fn run(
     interpreter: &mut Interpreter,
 ) -> Result<Pause, InstructionResult> {
     let (ops, program, operands) = (tier.ops.as_mut_ptr(), &tier.programs[program], &mut tier.operands);
+    let loader = &mut tier.loader;
     operands.data_mut().clear();
     let stack = interpreter.stack.data_mut();
     assert!(stack.capacity() >= STACK_LIMIT);
@@ -176,14 +184,13 @@ pub(super) fn run(
                 Kind::Address => set(interpreter.input.target_address.into_word().into()),
                 Kind::Caller => set(interpreter.input.caller_address.into_word().into()),
                 Kind::CallValue => set(interpreter.input.call_value),
-                Kind::CallDataSize => set(U256::from(interpreter.input.input.len())),
+                Kind::CallDataSize => set(from_small(interpreter.input.input.len() as u64)),
                 Kind::CallDataLoad => set(services::calldata_word(interpreter, small(get(op.a)))),
-                Kind::ReturnDataSize => set(U256::from(interpreter.return_data.0.len())),
+                Kind::ReturnDataSize => set(from_small(interpreter.return_data.0.len() as u64)),
                 Kind::Immutable => set(services::code_word(interpreter, small(get(op.a)))),
                 Kind::Load => {
-                    let limbs = memory.reach(get(op.a), op, 32, stepper, interpreter)?.cast::<u64>();
-                    let limb = |index: usize| u64::from_be(unsafe { limbs.add(3 - index).read_unaligned() });
-                    set(U256::from_limbs(std::array::from_fn(limb)));
+                    let start = memory.reach(get(op.a), op, 32, stepper, interpreter)?;
+                    set(unsafe { read_word(start) });
                 }
                 Kind::Store => {
                     let limbs = memory.reach(get(op.a), op, 32, stepper, interpreter)?.cast::<u64>();
@@ -207,7 +214,30 @@ pub(super) fn run(
                     memory = Memory::of(interpreter);
                 }
                 Kind::Push => operands.data_mut().extend([get(op.b), get(op.a)]),
-                Kind::Delegate => {
+                Kind::Gas if let Some(gas) = shortcuts::gas(stepper, interpreter, op.spent) => {
+                    set(from_small(gas))
+                }
+                Kind::SLoad
+                    if let Some(word) =
+                        shortcuts::sload(loader, stepper, interpreter, op.spent, &get(op.a)) =>
+                {
+                    set(by_limbs(word))
+                }
+                Kind::SStore
+                    if shortcuts::sstore(loader, stepper, interpreter, op.spent, &[get(op.a), get(op.b)])
+                        .is_some() => {}
+                Kind::TLoad
+                    if let Some(word) = shortcuts::tload(stepper, interpreter, op.spent, &get(op.a)) =>
+                {
+                    set(by_limbs(word))
+                }
+                Kind::CodeSizeOf
+                    if let Some(size) =
+                        shortcuts::code_size(loader, stepper, interpreter, op.spent, &get(op.a)) =>
+                {
+                    set(from_small(size as u64))
+                }
+                Kind::Delegate | Kind::Gas | Kind::SLoad | Kind::SStore | Kind::TLoad | Kind::CodeSizeOf => {
                     if op.arity == 2 {
                         operands.data_mut().push(get(op.b));
                     }
@@ -222,10 +252,21 @@ pub(super) fn run(
                     operands.data_mut().clear();
                     memory = Memory::of(interpreter);
                 }
+                Kind::FreePointer => {
+                    let is_there = memory.size >= FREE_POINTER as u64 + 32;
+                    let word =
+                        is_there.then(|| unsafe { read_word(memory.start.add(FREE_POINTER as usize)) });
+                    match word.and_then(small).filter(|pointer| (HEAP as u64..1 << 32).contains(pointer)) {
+                        Some(pointer) => set(from_small(pointer)),
+                        None => exit_if!(true),
+                    }
+                }
                 Kind::ExitIfZero => exit_if!(is_zero(get(op.a))),
                 Kind::ExitUnlessZero => exit_if!(!is_zero(get(op.a))),
                 Kind::ExitIfEq => exit_if!(is_zero(get(op.a) ^ get(op.b))),
                 Kind::ExitUnlessEq => exit_if!(!is_zero(get(op.a) ^ get(op.b))),
+                Kind::ExitIfDisjoint => exit_if!(is_zero(get(op.a) & get(op.b))),
+                Kind::ExitUnlessDisjoint => exit_if!(!is_zero(get(op.a) & get(op.b))),
                 Kind::ExitIfLt => exit_if!(is_less(get(op.a), get(op.b))),
                 Kind::ExitUnlessLt => exit_if!(!is_less(get(op.a), get(op.b))),
                 Kind::ExitIfSLt => exit_if!(is_signed_less(get(op.a), get(op.b))),

@@ -9,8 +9,8 @@ use crate::stepping::Stepper;
 use alloy_primitives::U256;
 use revm::interpreter::{
     InstructionResult, Interpreter, Stack,
-    gas::{KECCAK256, MID, VERYLOW},
-    interpreter_types::Jumps,
+    gas::{KECCAK256, MEMORY, MID, VERYLOW},
+    interpreter_types::{Jumps, MemoryTr},
 };
 use std::ops::Range;
 
@@ -70,10 +70,40 @@ pub(super) fn grow_memory(
     address: Option<u64>,
     size: usize,
 ) -> Result<usize> {
+    if let Some(address) =
+        address.and_then(|address| grow_by_a_word(stepper, interpreter, due, address, size))
+    {
+        return Ok(address);
+    }
     with_exact_gas(stepper, interpreter, (due, VERYLOW), |stepper, interpreter| {
         let address = as_size(address)?;
         interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size).map(|()| address)
     })
+}
+
+/// Solidity fills new memory from the bottom, so most growth is by one word.
+#[inline(always)]
+fn grow_by_a_word(
+    stepper: &Stepper<'_>,
+    interpreter: &mut Interpreter,
+    due: u16,
+    address: u64,
+    size: usize,
+) -> Option<usize> {
+    let words = interpreter.gas.memory().words_num as u64 + 1;
+    let total = MEMORY * words + words.checked_mul(words)? / 512;
+    let left = interpreter.gas.remaining().checked_sub(total - interpreter.gas.memory().expansion_cost)?;
+    if address.saturating_add(size as u64).div_ceil(32) != words
+        || left < due.into()
+        || stepper.held.is_some()
+        || interpreter.memory.limit_reached(words as usize)
+    {
+        return None;
+    }
+    interpreter.gas.set_remaining(left);
+    interpreter.gas.memory_mut().set_words_num(words as usize, total);
+    interpreter.memory.resize(words as usize * 32);
+    Some(address as usize)
 }
 
 /// Pays for hashing part of memory, and returns that part.

@@ -3,7 +3,7 @@
 mod programs;
 
 use alloy_primitives::{Address, Bytes, Log, U256};
-use programs::{Step, arithmetic_opcode, assemble, program, word};
+use programs::{Step, arithmetic_opcode, assemble, program, stateful_program, word};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -12,13 +12,21 @@ use proptest::{
 use revm::{
     bytecode::{Bytecode, opcode::*},
     handler::FrameResult,
-    interpreter::{CallInputs, CreateInputs, CreateOutcome, Gas, Interpreter, InterpreterResult},
+    interpreter::{
+        CallInputs, CreateInputs, CreateOutcome, Gas, InstructionResult, Interpreter, InterpreterResult,
+    },
     primitives::hardfork::SpecId,
     state::EvmState,
 };
-use skribe_evm::{Context, Evm, EvmError, FrameSummary, Hooks, Limits, Message, OpcodeSet, Receipt, Tier};
+use skribe_evm::{
+    Context, Edge, Evm, EvmError, FrameKind, FrameSummary, Hooks, Limits, Message, OpcodeSet, Receipt, Tier,
+    is_same_state,
+};
+use std::collections::BTreeSet;
 
 const CONTRACT: Address = Address::repeat_byte(0xc0);
+/// The hooks answer calls of it, with nothing.
+const IDLE: Address = Address::with_last_byte(0xa4);
 const ENDLESS: Bytes = Bytes::from_static(b"endless");
 const AMPLE_GAS: u64 = 60_000;
 
@@ -27,14 +35,21 @@ const AMPLE_GAS: u64 = 60_000;
 struct Observer {
     logs: Vec<Log>,
     frames: Vec<Gas>,
+    edges: BTreeSet<Edge>,
     /// How many more opcodes may run with the meter held, if it is.
     unmetered: Option<u64>,
     held: Option<Gas>,
 }
 
 impl Hooks for Observer {
-    fn call(&mut self, _: &mut Evm, _: &mut CallInputs) -> Option<InterpreterResult> {
-        None
+    fn call(&mut self, _: &mut Evm, call: &mut CallInputs) -> Option<InterpreterResult> {
+        (call.target_address == IDLE).then(|| {
+            InterpreterResult::new(InstructionResult::Return, Bytes::new(), Gas::new(call.gas_limit))
+        })
+    }
+
+    fn is_idle_call(&self, _: &Context, target: Address, _: &[u8]) -> bool {
+        target == IDLE
     }
 
     fn create(&mut self, _: &mut Evm, _: &mut CreateInputs) -> Option<InterpreterResult> {
@@ -53,7 +68,10 @@ impl Hooks for Observer {
         None
     }
 
-    fn frame_end(&mut self, _: &mut Evm, _: &FrameSummary, result: &mut FrameResult) {
+    fn frame_end(&mut self, _: &mut Evm, frame: &FrameSummary, result: &mut FrameResult) {
+        if let FrameKind::Call { target: IDLE, .. } = frame.kind {
+            return;
+        }
         let mut gas = *result.gas();
         // The size that memory would have had is noted even when its growth was not paid for.
         *gas.memory_mut() = Default::default();
@@ -83,6 +101,15 @@ impl Hooks for Observer {
     }
 }
 
+#[derive(Debug)]
+struct State(EvmState);
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        is_same_state(&self.0, &other.0)
+    }
+}
+
 struct Subject {
     evm: Evm,
     holds_gas: bool,
@@ -99,11 +126,14 @@ impl Subject {
     }
 
     fn deploy(&mut self, code: &[u8]) {
-        let code = Bytecode::new_legacy(Bytes::copy_from_slice(code));
-        self.evm.world_mut().edit(CONTRACT, |account| _ = account.set_code(code)).unwrap();
+        self.deploy_at(CONTRACT, Bytecode::new_legacy(Bytes::copy_from_slice(code)));
     }
 
-    fn run(&mut self, translates: bool, calldata: &Bytes, gas: u64) -> Option<(Receipt, Observer, EvmState)> {
+    fn deploy_at(&mut self, address: Address, code: Bytecode) {
+        self.evm.world_mut().edit(address, |account| _ = account.set_code(code)).unwrap();
+    }
+
+    fn run(&mut self, translates: bool, calldata: &Bytes, gas: u64) -> Option<(Receipt, Observer, State)> {
         let (memory, code_size) = (1 << 16, None);
         self.evm.set_limits(Limits {
             gas,
@@ -112,12 +142,13 @@ impl Subject {
             enforce_block_gas_limit: true,
             enforce_tx_gas_cap: false,
         });
-        self.evm.translates = translates;
+        (self.evm.translates, self.evm.edges.is_on) = (translates, true);
+        self.evm.edges.forget();
         let mut observer = Observer { unmetered: self.holds_gas.then_some(5000), ..Observer::default() };
         let message = Message::call(Address::repeat_byte(0xca), CONTRACT, calldata.clone());
         let receipt = self.evm.send(&mut observer, message).ok()?;
-        observer.unmetered = None;
-        Some((receipt, observer, self.evm.journal().state.clone()))
+        (observer.unmetered, observer.edges) = (None, self.evm.edges.drain().collect());
+        Some((receipt, observer, State(self.evm.journal().state.clone())))
     }
 
     /// Returns the gas that the code spent, refunds aside, with the intrinsic gas.
@@ -202,6 +233,24 @@ proptest! {
         let mut subject = Subject { holds_gas: true, ..Subject::new(&code, WITHOUT_FLOOR, 0) };
         subject.agrees(&input, 22_000 + spare);
         subject.agrees(&input, AMPLE_GAS);
+    }
+
+    /// Each transaction starts on what the one before it left.
+    #[test]
+    fn programs_that_use_state_and_call_others_agree(
+        [code, first, second] in [stateful_program(), stateful_program(), stateful_program()],
+        spec in prop::sample::select(vec![SpecId::SHANGHAI, SpecId::CANCUN, SpecId::OSAKA, SpecId::AMSTERDAM]),
+        limits in vec(21_000..400_000_u64, 3),
+        input in calldata(),
+    ) {
+        let mut subject = Subject::new(&code, spec, 0);
+        subject.deploy_at(Address::with_last_byte(0xa0), Bytecode::new_legacy(first.into()));
+        subject.deploy_at(Address::with_last_byte(0xa1), Bytecode::new_legacy(second.into()));
+        subject.deploy_at(Address::with_last_byte(0xa2), Bytecode::new_eip7702(Address::with_last_byte(0xa0)));
+        for gas in limits {
+            subject.agrees(&input, gas);
+            subject.evm.commit();
+        }
     }
 
     #[test] fn programs_agree_at_the_top_of_the_stack(code in program(1005..1021_usize), input in calldata()) {

@@ -70,11 +70,41 @@ fn phrase() -> impl Strategy<Value = Vec<Step>> {
             let low_byte = vec![Step::Opcode(DUP1), Step::Opcode(DUP1), Step::Push(U256::from(0xff)), Step::Opcode(AND)];
             [low_byte, vec![offset, Step::Opcode(ADD), Step::Opcode(opcode)]].concat()
         }),
+        4 => heap(),
+        1 => (word(), select(vec![EQ, SUB])).prop_map(|(mask, opcode)| {
+            [steps(&[DUP1, DUP1]), vec![Step::Push(mask)], steps(&[AND, opcode])].concat()
+        }),
         2 => (0..3_u64, select(vec![SLOAD, SSTORE, TLOAD, TSTORE, BALANCE]))
             .prop_map(|(key, opcode)| vec![Step::Opcode(DUP1), Step::Push(U256::from(key)), Step::Opcode(opcode)]),
         3 => Just(vec![Step::Label]),
         5 => any::<usize>().prop_map(|label| vec![Step::Opcode(DUP1), Step::Address(label), Step::Opcode(JUMPI)]),
         1 => control(),
+    ]
+}
+
+/// Uses of Solidity's pointer to free memory: setting it, moving it, comparing it, and going through it.
+fn heap() -> impl Strategy<Value = Vec<Step>> {
+    let push = |number: i64| Step::Push(signed(number));
+    let near = move || {
+        select(vec![-96, -64, -1, 0, 4, 31, 32, 64])
+            .prop_map(move |by| vec![push(0x40), Step::Opcode(MLOAD), push(by), Step::Opcode(ADD)])
+    };
+    let set = [push(0x40), Step::Opcode(MSTORE)];
+    prop_oneof![
+        select(vec![0x20, 0x7f, 0x80, 0xa0]).prop_map(move |start| vec![
+            push(start),
+            push(0x40),
+            Step::Opcode(MSTORE)
+        ]),
+        near().prop_map(move |pointer| [pointer, set.to_vec()].concat()),
+        (near(), near(), select(vec![LT, SLT, SUB]))
+            .prop_map(|(a, b, opcode)| [a, b, steps(&[opcode])].concat()),
+        (near(), select(vec![MLOAD, MSTORE, MSTORE8])).prop_map(|(pointer, opcode)| [
+            steps(&[DUP1]),
+            pointer,
+            steps(&[opcode])
+        ]
+        .concat()),
     ]
 }
 
@@ -93,6 +123,43 @@ fn control() -> impl Strategy<Value = Vec<Step>> {
         Just(identity.concat()),
         any::<u8>().prop_map(|byte| steps(&[byte])),
     ]
+}
+
+/// Uses of storage, and calls of the contract itself and of the accounts `0xa0` to `0xa4`.
+fn state_phrase() -> impl Strategy<Value = Vec<Step>> {
+    let number = |range: std::ops::Range<u64>| range.prop_map(|number| Step::Push(U256::from(number)));
+    let account =
+        || prop_oneof![4 => number(0xa0..0xa5), 1 => number(4..5), 1 => Just(Step::Opcode(ADDRESS))];
+    let size = || select(vec![0, 4, 32, 100]).prop_map(|size| Step::Push(U256::from(size)));
+    let gas = prop_oneof![Just(Step::Opcode(GAS)), number(0..60_000), word().prop_map(Step::Push)];
+    let call = select(vec![CALL, STATICCALL, DELEGATECALL]);
+    let ranges = (size(), number(0..64), size(), number(0..64));
+    prop_oneof![
+        (number(0..3), number(0..3), select(vec![SSTORE, TSTORE])).prop_map(|(value, key, opcode)| vec![
+            value,
+            key,
+            Step::Opcode(opcode)
+        ]),
+        (number(0..3), select(vec![SLOAD, TLOAD])).prop_map(|(key, opcode)| vec![key, Step::Opcode(opcode)]),
+        account().prop_map(|account| vec![account, Step::Opcode(EXTCODESIZE)]),
+        (ranges, prop_oneof![4 => number(0..1), 1 => number(1..2)], account(), gas, call).prop_map(
+            |((a, b, c, d), value, account, gas, call)| {
+                let value = Vec::from_iter((call == CALL).then_some(value));
+                [vec![a, b, c, d], value, vec![account, gas], steps(&[call, RETURNDATASIZE, ADD])].concat()
+            }
+        ),
+    ]
+}
+
+/// Code that mostly uses state, and returns or reverts with the sum of what it found.
+pub(crate) fn stateful_program() -> impl Strategy<Value = Vec<u8>> {
+    (vec(state_phrase(), 1..12), select(vec![RETURN, RETURN, REVERT])).prop_map(|(phrases, end)| {
+        let mut all = steps(&[PUSH0; 13]);
+        all.extend([Step::Opcode(CALLER), Step::Push(U256::from(96)), Step::Opcode(MSTORE)]);
+        all.extend(phrases.into_iter().flat_map(|phrase| phrase.into_iter().chain(steps(&[ADD]))));
+        all.extend(steps(&[PUSH0, MSTORE, MSIZE, PUSH0, end]));
+        assemble(&all)
+    })
 }
 
 /// Code that starts on `filler` zeros and its four arguments, and returns the top of its stack.
