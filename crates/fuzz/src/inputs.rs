@@ -42,6 +42,11 @@ impl Inputs {
         Ok(Self { selector: function.selector(), shape, max_array_len, dictionary_weight })
     }
 
+    /// The same arguments for another function that encodes them alike.
+    pub fn with_selector(self, selector: Selector) -> Self {
+        Self { selector, ..self }
+    }
+
     /// Replaces the content of `calldata` with a new call, selector included.
     pub fn generate(&self, dictionary: &Dictionary, rng: &mut Rng, calldata: &mut Vec<u8>) {
         calldata.clear();

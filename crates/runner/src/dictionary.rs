@@ -1,6 +1,8 @@
 //! The values that the fuzzer takes from a suite's source and from the state after `setUp`.
 
 use crate::test::Test;
+use alloy_dyn_abi::Specifier;
+use skribe_build::Contract;
 use skribe_config::DictionaryConfig;
 use skribe_fuzz::{Account, Constants, Dictionary, DictionaryOptions, Literal};
 use std::{
@@ -47,14 +49,29 @@ impl Test<'_> {
         let run = self.suite.run;
         let collect = || {
             let source = run.plan.build.source_facts().literals(self.suite.contract.id());
+            let calls =
+                if run.plan.config.harness.is_some() { blank_calls(self.suite.contract) } else { Vec::new() };
             let literals = (source.numbers.iter().copied().map(Literal::Number))
                 .chain(source.negated_numbers.iter().copied().map(Literal::Negative))
                 .chain(source.addresses.iter().copied().map(Literal::Address))
                 .chain(source.strings.iter().map(|text| Literal::String(text)))
-                .chain(source.hex_strings.iter().map(|bytes| Literal::Hex(bytes)));
+                .chain(source.hex_strings.iter().map(|bytes| Literal::Hex(bytes)))
+                .chain(calls.iter().map(|call| Literal::Hex(call)));
             let max_literals = run.plan.config.fuzz.dictionary.max_fuzz_dictionary_literals;
             Arc::new(run.constants.with_literals(literals, max_literals))
         };
         self.suite.dictionary.constants.get_or_init(collect).clone()
     }
+}
+
+/// A call of each function with zeros for arguments. Like Echidna, a harness gets these as `bytes`, since
+/// it may pass them on.
+fn blank_calls(contract: &Contract) -> Vec<Vec<u8>> {
+    const MAX_WORDS: usize = 64;
+    let calls = contract.abi().functions().map(|function| {
+        let sizes = function.inputs.iter().filter_map(|input| Some(input.resolve().ok()?.minimum_words()));
+        let words = sizes.fold(0, usize::saturating_add).min(MAX_WORDS);
+        [&function.selector()[..], &vec![0; 32 * words]].concat()
+    });
+    calls.collect()
 }

@@ -4,6 +4,7 @@
 
 mod campaign;
 mod comparison;
+mod corpus;
 mod deploy;
 mod dictionary;
 mod discovery;

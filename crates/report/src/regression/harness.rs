@@ -132,6 +132,7 @@ const HELPERS: &str = r#"
 
     // The sender is given the value for the call.
     function _send(address sender, address target, uint256 value, uint256 limit, bytes memory data) private {
+        limit -= 21000; // An isolated call is given this on top.
         if (value > 0) CHEATS.deal(sender, sender.balance + value);
         CHEATS.prank(sender, sender);
         uint256 before = gasleft();

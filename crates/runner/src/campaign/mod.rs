@@ -51,7 +51,7 @@ pub enum CampaignEvent {
 pub struct CampaignStatus {
     pub elapsed: Duration,
     pub calls: u64,
-    /// Edges with their hit counts, and whatever else guidance tells apart.
+    /// The edges that each target has reached, added up.
     pub coverage: usize,
     pub corpus: usize,
     pub failures: usize,

@@ -37,6 +37,7 @@ impl<'a> Board<'a> {
             if result.status == Status::Failure {
                 self.run.note_failure();
                 self.status.failures += 1;
+                (self.emit)(CampaignEvent::Status(self.status));
                 let (suite, signature) = (self.run.plan.suites[suite].id.clone(), test.signature.clone());
                 (self.emit)(CampaignEvent::Falsified { suite, signature });
             }
@@ -46,7 +47,7 @@ impl<'a> Board<'a> {
 
     fn update(&mut self, players: &[Player<'_>], now: Duration) {
         let progress = players.iter().map(|player| player.quarry.progress());
-        let coverage = progress.clone().map(|it| it.coverage).sum();
+        let coverage = progress.clone().map(|it| it.edges).sum();
         self.status = CampaignStatus {
             calls: progress.clone().map(|it| it.calls).sum(),
             corpus: progress.map(|it| it.corpus).sum(),
@@ -86,9 +87,9 @@ impl<'a> Player<'a> {
     }
 
     fn take_turn(&mut self, limits: &Limits) -> Vec<Row<'a>> {
-        let (start, before) = (Instant::now(), self.quarry.progress().coverage);
+        let (start, before) = (Instant::now(), self.quarry.progress().corpus);
         self.quarry.advance(self.runs_left(limits));
-        self.share.charge(start.elapsed(), self.quarry.progress().coverage > before);
+        self.share.charge(start.elapsed(), self.quarry.progress().corpus > before);
         self.quarry.take_failures()
     }
 }
@@ -97,6 +98,11 @@ impl<'a> Player<'a> {
 pub(super) fn take(quarries: Vec<Quarry<'_>>, board: &mut Board<'_>, limits: &Limits, start: Instant) {
     let mut players: Vec<_> =
         quarries.into_iter().map(|quarry| Player { quarry, share: Share::default() }).collect();
+    // The corpus may already have broken something.
+    board.enter(
+        players.par_iter_mut().flat_map_iter(|player| player.quarry.take_failures()).collect::<Vec<_>>(),
+    );
+    board.update(&players, start.elapsed());
     let mut saved_at = Instant::now();
     while !board.run.is_stopped() && limits.calls.is_none_or(|calls| board.status.calls < calls) {
         let mut due: Vec<_> = players.iter_mut().filter(|player| player.runs_left(limits) > 0).collect();
@@ -113,8 +119,7 @@ pub(super) fn take(quarries: Vec<Quarry<'_>>, board: &mut Board<'_>, limits: &Li
             saved_at = Instant::now();
         }
     }
-    board.update(&players, start.elapsed());
-    let rest: Vec<_> = players.into_par_iter().flat_map_iter(|player| player.quarry.conclude()).collect();
+    let rest: Vec<_> = players.par_iter_mut().flat_map_iter(|player| player.quarry.conclude()).collect();
     board.enter(rest);
 }
 

@@ -5,6 +5,7 @@ mod case;
 mod guide;
 mod search;
 mod shrink;
+mod stored;
 
 pub(crate) use search::Search;
 

@@ -5,9 +5,11 @@ use super::{
     batches::{Round, Stop, Tally},
     case::Case,
     guide::{Gain, Guide, Interruption},
+    stored,
 };
 use crate::{
-    GasSpread, Status, TestKind, TestResult,
+    Counterexample, GasSpread, Status, TestKind, TestResult,
+    corpus::Folder,
     executor::Executor,
     failure_file::FailureFile,
     guidance::{GENERATION, Progress, SHARE_IN_CAMPAIGN, SHARE_IN_TEST},
@@ -24,11 +26,14 @@ use std::{
 
 /// What guidance may spend on any test, however cheap its runs are.
 const ALLOWANCE: Effort = Effort::micros(200);
+/// As many as a test gets by default, so that `max_test_rejects` means the same.
+const FIRST_GENERATION: u64 = 256;
 const CASES_PER_GENERATION: std::ops::RangeInclusive<u64> = 32..=16_384;
 
 pub(crate) struct Search<'a> {
     fuzzer: Fuzzer<'a>,
     file: FailureFile,
+    corpus: Option<Folder>,
     result: TestResult,
     tally: Tally,
     guide: Guide,
@@ -38,7 +43,7 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Tries the saved failure, if there is one. Fails with the result if the test cannot be fuzzed.
+    /// Tries the saved failure and the corpus, if there are any. Fails with the result if the test cannot be fuzzed.
     pub(crate) fn open(test: &'a Test<'a>) -> Result<Self, Box<TestResult>> {
         let start = Instant::now();
         let fuzzer = Fuzzer::new(test).map_err(|error| {
@@ -48,6 +53,7 @@ impl<'a> Search<'a> {
         })?;
         let mut search = Self {
             file: FailureFile::of(test, &test.config().fuzz.failure_persist_dir),
+            corpus: Folder::open(test, &test.config().fuzz.corpus_dir, test.planned.name()),
             result: test.report.clone(),
             tally: Tally::default(),
             guide: Guide::new(fuzzer.seed),
@@ -61,6 +67,10 @@ impl<'a> Search<'a> {
             }
             Ok(None) => {}
             Err(warning) => search.result.warnings.push(warning),
+        }
+        if let Some(corpus) = search.corpus.as_mut().filter(|_| search.tally.stop.is_none()) {
+            let calls = corpus.read(|entry, names| stored::revive(&search.fuzzer, entry, names));
+            search.import(calls);
         }
         search.tally.busy = start.elapsed();
         Ok(search)
@@ -79,12 +89,12 @@ impl<'a> Search<'a> {
         Ok(Some(Case { calldata: call.calldata, random_seed: random_seed.unwrap_or(test.seed()) }))
     }
 
-    /// Runs stored calls, and keeps those that reach something new. Leaves out any that is not valid.
-    pub(crate) fn import(&mut self, calls: impl IntoIterator<Item = Bytes>) {
+    /// Runs stored calls, and keeps those that reach something new.
+    fn import(&mut self, calls: Vec<Bytes>) {
         let (fuzzer, mut tally) = (&self.fuzzer, Tally::default());
         let mut executor = Executor::new(&fuzzer.test.start);
         executor.record_edges();
-        for calldata in calls.into_iter().filter(|calldata| fuzzer.inputs.is_valid(calldata)) {
+        for calldata in calls.into_iter().take_while(|_| !fuzzer.test.suite.run.is_stopped()) {
             let case = Case { calldata, random_seed: fuzzer.test.seed() };
             if tally.stop.is_none()
                 && let Some(receipt) = tally.add(fuzzer, &mut executor, &case, None)
@@ -118,21 +128,13 @@ impl<'a> Search<'a> {
     }
 
     /// Runs one generation of a campaign, on every core: new cases, variations, and guidance beside them.
-    pub(crate) fn advance(&mut self) -> Progress {
-        if self.generations == 0 {
-            self.run_configured();
-        } else if self.tally.stop.is_none() {
-            self.run_generation();
-        }
-        self.generations += 1;
-        self.progress()
-    }
-
-    fn run_generation(&mut self) {
+    /// It has at most `most` runs.
+    pub(crate) fn advance(&mut self, most: u64) {
         let (fuzzer, guide, test) = (&self.fuzzer, &mut self.guide, self.fuzzer.test);
         let each = self.tally.effort.0 / (self.tally.gas.len() as u64).max(1);
         let cases =
             (GENERATION.0 / each.max(1)).clamp(*CASES_PER_GENERATION.start(), *CASES_PER_GENERATION.end());
+        let cases = if self.generations == 0 { FIRST_GENERATION } else { cases }.min(most);
         let (known, corpus) = (guide.guidance.coverage.clone(), guide.corpus.clone());
         let seed =
             Seed::new(test.seed().wrapping_add(U256::from(self.generations) << 128), &test.planned.signature);
@@ -141,14 +143,24 @@ impl<'a> Search<'a> {
             guide.guidance.budget.top_up(Effort(each * cases).percent(SHARE_IN_CAMPAIGN));
             guide.revisit(fuzzer);
         }
-        let mut tally = Tally::default();
+        let mut tally = if self.generations == 0 { mem::take(&mut self.tally) } else { Tally::default() };
         let ((stop, busy), ()) =
             rayon::join(|| Self::guide(guide, fuzzer), || round.run(0..cases as u32, &mut tally));
-        guide.admit(tally.gains);
-        self.later_runs += tally.gas.len() as u64;
-        self.tally.busy += tally.busy + busy;
-        // The configured runs have shown that enough inputs are accepted.
-        self.tally.stop = tally.stop.filter(|stop| !matches!(stop, Stop::TooManyRejects)).or(stop);
+        guide.admit(mem::take(&mut tally.gains));
+        if self.generations == 0 {
+            self.tally = tally;
+        } else {
+            self.later_runs += tally.gas.len() as u64;
+            self.tally.busy += tally.busy;
+            // The first generation has shown that enough inputs are accepted.
+            self.tally.stop = tally.stop.filter(|stop| !matches!(stop, Stop::TooManyRejects));
+        }
+        self.tally.busy += busy;
+        self.tally.stop = match self.tally.stop.take() {
+            cancelled @ Some(Stop::Cancelled) => stop.or(cancelled),
+            own => own.or(stop),
+        };
+        self.generations += 1;
     }
 
     pub(crate) fn progress(&self) -> Progress {
@@ -167,9 +179,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The calls that each reached something that none before them did.
-    pub(crate) fn corpus(&self) -> impl Iterator<Item = &Bytes> {
-        self.guide.corpus.iter().map(|case| &case.calldata)
+    /// Writes the calls that each reached something new. Others are removed only if the search `has_read_all`.
+    pub(crate) fn save(&mut self, has_read_all: bool) {
+        if let Some(corpus) = &mut self.corpus {
+            let kept = self.guide.corpus.iter();
+            let entries: Vec<_> =
+                kept.map(|case| stored::entry(self.fuzzer.test, &case.calldata, &corpus.names)).collect();
+            corpus.write(entries, has_read_all);
+        }
     }
 
     /// Whether the run was stopped before the test had failed or passed.
@@ -177,9 +194,22 @@ impl<'a> Search<'a> {
         matches!(self.tally.stop, Some(Stop::Cancelled))
     }
 
+    /// Like [`Self::conclude`], and adds the shrunk failure to the corpus.
+    pub(crate) fn conclude_keeping_failure(mut self) -> Result<TestResult, EvmError> {
+        let (test, corpus) = (self.fuzzer.test, self.corpus.take());
+        let mut result = self.conclude()?;
+        let Some(mut corpus) = corpus else { return Ok(result) };
+        if let Some(Counterexample::Single(call)) = &result.counterexample {
+            corpus.write_failure(&stored::entry(test, &call.calldata, &corpus.names));
+        }
+        result.warnings.append(&mut corpus.warnings);
+        Ok(result)
+    }
+
     /// The result so far. A failure is shrunk and saved.
     pub(crate) fn conclude(self) -> Result<TestResult, EvmError> {
         let (start, fuzzer, mut result, tally) = (Instant::now(), self.fuzzer, self.result, self.tally);
+        result.warnings.extend(self.corpus.into_iter().flat_map(|corpus| corpus.warnings));
         result.evidence.absorb(tally.samples);
         match tally.stop {
             None | Some(Stop::Cancelled) => {

@@ -9,7 +9,7 @@ use super::{
     explorer::{Call, Explorer},
     fault::Fault,
     guide::Guide,
-    ledger::{Ledger, RunReport},
+    ledger::{Account, Ledger, RunReport},
     novelty::Novelty,
     property::Property,
     run::{Charge, Run},
@@ -60,13 +60,6 @@ struct Round<'r, 'a> {
     corpus: Vec<Entry<'a>>,
 }
 
-/// Tests `properties` for the configured number of runs, or the configured time.
-pub(super) fn run<'a>(test: &'a Test<'a>, targets: &'a Targets<'a>, properties: &[Property]) -> Ledger<'a> {
-    let mut search = Search::new(test, targets, properties);
-    search.run_configured();
-    search.into_ledger()
-}
-
 impl<'a> Search<'a> {
     pub(crate) fn new(test: &'a Test<'a>, targets: &'a Targets<'a>, properties: &[Property]) -> Self {
         let settings = &test.config().invariant;
@@ -90,6 +83,7 @@ impl<'a> Search<'a> {
         self.take_findings();
     }
 
+    /// Searches for the configured number of runs, or the configured time.
     pub(crate) fn run_configured(&mut self) {
         let deadline =
             self.settings.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
@@ -113,7 +107,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs one generation of a campaign without end, but no more than `most` runs.
-    pub(crate) fn advance(&mut self, most: u64) -> Progress {
+    pub(crate) fn advance(&mut self, most: u64) {
         let each = if self.ledger.runs() == 0 { GENERATION.0 } else { self.effort_per_run().max(1) };
         let runs = (GENERATION.0 / each).clamp(2 * FIRST_ROUND, LONGEST_ROUND);
         if self.charge.test.is_guided() {
@@ -121,7 +115,6 @@ impl<'a> Search<'a> {
             self.guide.revisit(&self.ledger.last_run);
         }
         self.run_round(runs.min(most), None, true);
-        self.progress()
     }
 
     fn effort_per_run(&self) -> u64 {
@@ -184,9 +177,15 @@ impl<'a> Search<'a> {
         Entry::longest(&self.guide.corpus)
     }
 
-    pub(super) fn into_ledger(mut self) -> Ledger<'a> {
-        self.ledger.accounts.iter_mut().for_each(|it| it.guided_executions = self.guide.guidance.executions);
-        self.ledger
+    pub(super) fn ledger(&self) -> &Ledger<'a> {
+        &self.ledger
+    }
+
+    /// What has been shown about one property so far.
+    pub(super) fn account(&self, property: usize) -> Account<'a> {
+        let mut account = self.ledger.accounts[property].clone();
+        account.guided_executions = self.guide.guidance.executions;
+        account
     }
 }
 

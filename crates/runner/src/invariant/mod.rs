@@ -15,12 +15,14 @@ mod ledger;
 mod mishap;
 mod novelty;
 mod property;
+mod pursuit;
 mod reads;
 mod run;
 mod saved;
 mod selection;
 mod shrink;
 mod step;
+mod stored;
 mod study;
 mod tactics;
 mod targets;
@@ -28,17 +30,23 @@ mod targets;
 pub use figures::{CallCounts, InvariantFigures};
 pub use mishap::{Watch, assertion_events};
 pub use property::Property;
+pub(crate) use pursuit::Pursuit;
 
 use crate::{PlannedTest, Status, TestResult, suite::Suite, test::Test};
-use case::Case;
 use rayon::prelude::*;
-use std::{ops::ControlFlow, time::Instant};
 use targets::Targets;
 
 type Rows<'a> = Vec<(&'a PlannedTest, TestResult)>;
 
 /// Leaves out the tests that were cut short because another one failed.
 pub(crate) fn run<'a>(suite: &'a Suite<'a>, planned: &[&'a PlannedTest]) -> Rows<'a> {
+    let (mut rows, groups) = group(suite, planned);
+    rows.par_extend(groups.par_iter().with_max_len(1).flat_map_iter(|group| run_together(group)));
+    rows
+}
+
+/// Returns the results of the tests that cannot run or skip themselves, and the others by their settings.
+pub(crate) fn group<'a>(suite: &'a Suite<'a>, planned: &[&'a PlannedTest]) -> (Rows<'a>, Vec<Vec<Test<'a>>>) {
     let (mut rows, mut groups) = (Rows::new(), Vec::<Vec<Test<'a>>>::new());
     for &planned in planned {
         match Test::prepare(suite, planned) {
@@ -50,8 +58,7 @@ pub(crate) fn run<'a>(suite: &'a Suite<'a>, planned: &[&'a PlannedTest]) -> Rows
             },
         }
     }
-    rows.par_extend(groups.par_iter().with_max_len(1).flat_map_iter(|group| run_together(group)));
-    rows
+    (rows, groups)
 }
 
 /// Compares all that inline settings can change of an invariant test.
@@ -61,37 +68,25 @@ fn have_same_settings(a: &Test<'_>, b: &Test<'_>) -> bool {
         && (a.seed(), a.start.env.spec) == (b.seed(), b.start.env.spec)
 }
 
+/// What a group's sequences may call, or else its results.
+pub(crate) fn targets<'a, 'p>(tests: &'a [Test<'p>]) -> Result<Targets<'a>, Rows<'p>> {
+    let fail_all =
+        |error| tests.iter().map(|test| (test.planned, case::cannot_start(test, &error))).collect();
+    Targets::new(&tests[0]).map_err(fail_all)
+}
+
 fn run_together<'a>(tests: &[Test<'a>]) -> Rows<'a> {
-    let start = Instant::now();
-    let targets = match Targets::new(&tests[0]) {
+    let targets = match targets(tests) {
         Ok(targets) => targets,
-        Err(error) => {
-            return tests.iter().map(|test| (test.planned, case::cannot_start(test, &error))).collect();
-        }
+        Err(rows) => return rows,
     };
-    let (mut rows, mut open) = (Rows::new(), Vec::new());
-    for test in tests {
-        match Case::open(test, &targets) {
-            ControlFlow::Break(result) => {
-                rows.push((test.planned, TestResult { duration: start.elapsed(), ..*result }))
-            }
-            ControlFlow::Continue(case) => open.push((test.planned, case)),
-        }
+    let (mut results, pursuit) = Pursuit::open(tests, &targets);
+    if let Some(mut pursuit) = pursuit {
+        pursuit.run_configured();
+        let was_stopped = tests[0].suite.run.is_stopped();
+        results.extend(
+            pursuit.conclude().into_iter().filter(|(_, it)| !was_stopped || it.status == Status::Failure),
+        );
     }
-    if open.is_empty() {
-        return rows;
-    }
-    let properties: Vec<_> = open.iter().map(|(_, case)| case.property).collect();
-    let opening = start.elapsed();
-    let ledger = campaign::run(&tests[0], &targets, &properties);
-    let share = (opening + ledger.busy) / open.len() as u32;
-    let was_stopped = tests[0].suite.run.is_stopped();
-    let concluded =
-        open.into_par_iter().zip(ledger.accounts).with_max_len(1).map(|((planned, case), account)| {
-            let start = Instant::now();
-            let result = case.conclude(account, &ledger.last_run);
-            (planned, TestResult { duration: share + start.elapsed(), ..result })
-        });
-    rows.par_extend(concluded.filter(|(_, result)| !was_stopped || result.status == Status::Failure));
-    rows
+    results
 }

@@ -123,10 +123,11 @@ impl SavedSequence {
             self.call_sequence.iter().take(config.depth as usize).map(SavedCall::step).collect();
         let steps = steps.ok_or("a call has no sender or no address")?;
         let is_invalid = |step: &Step| {
-            let mut actions = targets.initial.iter().filter(|(at, _)| *at == step.target);
-            let called =
-                actions.find(|(_, action)| step.calldata.starts_with(action.function.selector().as_slice()));
-            called.is_some_and(|(_, action)| !action.inputs.is_valid(&step.calldata))
+            let actions =
+                targets.initial.iter().filter(|(at, _)| *at == step.target).map(|(_, action)| action);
+            let mut called =
+                actions.filter(|it| step.calldata.starts_with(it.function.selector().as_slice())).peekable();
+            called.peek().is_some() && !called.any(|action| action.inputs.is_valid(&step.calldata))
         };
         if steps.iter().any(is_invalid) {
             return Err("the arguments of a call are not valid values of their types");

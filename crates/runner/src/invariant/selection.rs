@@ -2,7 +2,7 @@
 
 use crate::{TestType, executor::Executor, harness, test::Test};
 use alloy_json_abi::{Function, StateMutability};
-use alloy_primitives::{Address, Selector, address};
+use alloy_primitives::{Address, Selector, U160, address};
 use alloy_sol_types::SolCall;
 use skribe_build::{Build, Contract, Likeness};
 use skribe_cheatcodes::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS};
@@ -28,6 +28,8 @@ alloy_sol_types::sol! {
     function targetInterfaces() returns (AddressInterfaces[]);
 }
 
+/// How many addresses stand in for random senders.
+const PLAIN_SENDERS: usize = 3;
 /// The precompiles are the addresses up to this one, and [`P256_VERIFY`].
 const LAST_PRECOMPILE: u8 = 0x11;
 const P256_VERIFY: Address = address!("0x0000000000000000000000000000000000000100");
@@ -146,6 +148,22 @@ impl<'a> Selection<'a> {
         let (senders, excluded_senders, artifacts) =
             (harness.senders.clone(), Vec::new(), Artifacts::default());
         Self { targets, senders, excluded_senders, deployed, is_open, artifacts }
+    }
+
+    /// The senders that are easiest to read: the listed ones, or else a few plain addresses.
+    pub(super) fn plain_senders(&self) -> impl Iterator<Item = Address> {
+        let stand_ins = (1_u32..).map(|number| Address::from(U160::from(number) << 16));
+        let stand_ins = stand_ins.filter(|it| !self.excluded_senders.contains(it)).take(PLAIN_SENDERS);
+        self.senders.iter().copied().chain(stand_ins.filter(|_| self.senders.is_empty()))
+    }
+
+    /// `wanted` if it may send, and else one that may.
+    pub(super) fn allowed_sender(&self, wanted: Option<Address>) -> Address {
+        let may_send = |it: &Address| match self.senders.is_empty() {
+            true => !self.excluded_senders.contains(it),
+            false => self.senders.contains(it),
+        };
+        wanted.filter(may_send).or_else(|| self.plain_senders().next()).unwrap_or_default()
     }
 
     /// An address that is given interfaces has their functions instead of its own.

@@ -10,7 +10,7 @@ use super::{
     targets::Targets,
 };
 use crate::{executor::Checkpoint, test::Test, verdict::gist};
-use alloy_primitives::{Address, I256, U160, U256};
+use alloy_primitives::{I256, U256};
 use std::{mem, ptr};
 
 /// Bounds the wait where sequences stay long. Unlike a time limit, it gives the same result everywhere.
@@ -18,8 +18,6 @@ const MAX_GAS: u64 = 50_000_000_000;
 /// Up to this length, every two calls are tried for removal together, as one may undo the other.
 const MAX_CALLS_FOR_PAIRS: usize = 24;
 const MAX_CALLS_FOR_MERGING: usize = 32;
-/// Stand-ins for random senders, which are easy to tell apart.
-const PLAIN_SENDERS: [u32; 3] = [0x10000, 0x20000, 0x30000];
 
 /// What a sequence has to keep doing.
 #[derive(Clone)]
@@ -227,11 +225,7 @@ impl<'a> Shrinker<'a> {
 
     /// Moves all the calls of a sender, or else single ones, to a sender earlier in the list.
     fn simplify_senders(&mut self) {
-        let mut plain = self.targets.selection.senders.clone();
-        if plain.is_empty() {
-            plain.extend(PLAIN_SENDERS.map(|number| Address::from(U160::from(number))));
-            plain.retain(|sender| !self.targets.selection.excluded_senders.contains(sender));
-        }
+        let plain: Vec<_> = self.targets.selection.plain_senders().collect();
         for index in 0..self.best.calls.len() {
             let Some(current) = self.best.calls.get(index).map(|call| call.step.sender) else { return };
             for &simpler in plain.iter().take_while(|&&sender| sender != current) {

@@ -13,7 +13,7 @@ use alloy_primitives::{Address, U256};
 use skribe_build::{Contract, Likeness};
 use skribe_config::HarnessConfig;
 use skribe_fuzz::{Dictionary, Inputs, Rng, UnsupportedType};
-use std::{ptr, sync::OnceLock};
+use std::{iter, ptr, sync::OnceLock};
 
 /// Forge's share of calls with arguments from the dictionary. The setting of that name decides senders.
 const DICTIONARY_WEIGHT: u32 = 40;
@@ -90,7 +90,18 @@ impl<'a> Targets<'a> {
     pub(super) fn newcomer(&self, code: &[u8]) -> Option<&[Action<'a>]> {
         let build = &self.test.start.suite.build;
         let contract = build.find_by_similar_code(code, Likeness::Close)?;
-        let position = build.contracts().iter().position(|other| ptr::eq(other, contract))?;
+        Some(self.actions_of(build.contracts().iter().position(|other| ptr::eq(other, contract))?))
+    }
+
+    pub(super) fn newcomer_named(&self, name: &str) -> &[Action<'a>] {
+        let mut contracts = self.test.start.suite.build.contracts().iter();
+        contracts
+            .position(|it| it.id().name == name && it.has_code())
+            .map_or(&[], |position| self.actions_of(position))
+    }
+
+    fn actions_of(&self, position: usize) -> &[Action<'a>] {
+        let contract = &self.test.start.suite.build.contracts()[position];
         let compile = || {
             let target = match &self.harness {
                 Some((harness, _)) => Some(Target::of_harness(contract, harness)),
@@ -98,7 +109,7 @@ impl<'a> Targets<'a> {
             };
             target.iter().flat_map(|target| actions(self.test, target)).flatten().collect()
         };
-        Some(self.newcomers[position].get_or_init(compile))
+        self.newcomers[position].get_or_init(compile)
     }
 
     /// The nearest delay to `wanted` that a step may have.
@@ -117,6 +128,23 @@ impl<'a> Targets<'a> {
         }
     }
 
+    /// The same for a step that carries the delays of others, which were discarded or removed.
+    pub(super) fn allowed_total_delay(&self, wanted: Delay) -> Delay {
+        let longest = self.allowed_delay(Delay { seconds: U256::MAX, blocks: U256::MAX });
+        let within = |part: U256, most: U256| part.min(most.saturating_mul(U256::from(self.depth())));
+        let total = Delay {
+            seconds: within(wanted.seconds, longest.seconds),
+            blocks: within(wanted.blocks, longest.blocks),
+        };
+        let least = self.allowed_delay(total);
+        Delay { seconds: total.seconds.max(least.seconds), blocks: total.blocks.max(least.blocks) }
+    }
+
+    /// The number of calls in a sequence.
+    pub(super) fn depth(&self) -> usize {
+        self.test.config().invariant.depth as usize
+    }
+
     /// Whether time and blocks pass only together, as on a real chain.
     pub(super) fn couples_delays(&self) -> bool {
         self.harness.is_some()
@@ -128,19 +156,33 @@ fn actions<'a>(
     target: &Target<'a>,
 ) -> impl Iterator<Item = Result<Action<'a>, UnsupportedType>> {
     let (facts, harness) = (test.start.suite.build.source_facts(), test.config().harness.as_deref());
-    target.functions().into_iter().map(move |(contract, function)| {
+    let forms = target.functions().into_iter().flat_map(move |member| {
+        let raw = harness.and_then(|_| with_raw_strings(member.1));
+        iter::once((member, None)).chain(raw.map(|raw| (member, Some(raw))))
+    });
+    forms.map(move |((contract, function), raw)| {
         let enums = |name: &str| facts.enum_variants(contract.id(), name);
-        let inputs = Inputs::new(function, &enums, &test.suite.deployment.fixtures, DICTIONARY_WEIGHT)?;
+        let fixtures = &test.suite.deployment.fixtures;
+        let inputs = Inputs::new(raw.as_ref().unwrap_or(function), &enums, fixtures, DICTIONARY_WEIGHT)?;
         let is_payable = function.state_mutability == StateMutability::Payable;
         Ok(Action {
             contract,
             function,
-            inputs,
+            inputs: inputs.with_selector(function.selector()),
             yields: Yield::of(contract.abi(), function),
             metric: format!("{}.{}", target.name, function.name),
-            weight: harness.map_or(1, |harness| weight(harness, function)),
+            weight: harness.filter(|_| raw.is_none()).map_or(1, |harness| weight(harness, function)),
             max_value: harness.filter(|_| is_payable).map_or(U256::ZERO, |harness| harness.max_value),
         })
+    })
+}
+
+/// `function` with `bytes` for its strings, if it takes any. Unlike Forge's, Echidna's need not be UTF-8.
+fn with_raw_strings(function: &Function) -> Option<Function> {
+    function.inputs.iter().any(|input| input.ty.starts_with("string")).then(|| {
+        let mut raw = function.clone();
+        raw.inputs.iter_mut().for_each(|input| input.ty = input.ty.replace("string", "bytes"));
+        raw
     })
 }
 

@@ -4,11 +4,13 @@ mod bad_input;
 mod build;
 mod building;
 mod coverage;
+mod campaigns;
 #[cfg(unix)]
 mod edits;
 mod fork;
 mod fuzzing;
 mod gas_report;
+mod harnesses;
 mod invariants;
 mod json;
 #[cfg(unix)]

@@ -1,0 +1,132 @@
+//! `skribe fuzz` on Forge's tests: its limits, its corpus, and the tests that it writes.
+
+use std::{fs, path::PathBuf};
+
+use serde_json::Value;
+
+use crate::project::{Project, without_durations};
+
+const SUITE: &str = r#"
+contract Lock {
+    uint256 public stage;
+    function turn(uint256 key, address holder) public {
+        if (key == stage * 7919 + 104729 && holder == address(this) && stage < 3) stage++;
+    }
+}
+contract Suite {
+    Lock lock;
+    struct Pair { uint8 a; string b; }
+    function setUp() public { lock = new Lock(); }
+    function testUnit() public pure {}
+    function testBranches(uint256 x, string memory text) public pure { if (x % 3 == 1 && bytes(text).length > 2) x = 0; }
+    function invariant_bounded() public view { require(lock.stage() <= 3, "open"); }
+}
+"#;
+const SEQUENCES: &str = "cache/corpus/Suite/sequences";
+
+fn project(suite: &str) -> Project {
+    Project::new().settings("[invariant]\ndepth = 20").solidity("test/Suite.t.sol", suite)
+}
+
+fn rows(report: &Value) -> &Value {
+    &report["test/Suite.t.sol:Suite"]["test_results"]
+}
+
+fn entries(project: &Project, folder: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(project.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.is_file()).collect()
+}
+
+#[test]
+fn a_campaign_ends_at_its_limit_with_one_result_on_any_number_of_threads() {
+    let project = project(SUITE);
+    let [one, many] = [1, 4].map(|threads| {
+        let args = format!("fuzz --json --seed 5 --runs 700 -j {threads} --corpus-dir corpus{threads}");
+        without_durations(project.run(&args).exits(0).json())
+    });
+    assert_eq!(one, many);
+    assert_eq!(rows(&one).as_object().unwrap().len(), 2);
+    assert_eq!(rows(&one)["testBranches(uint256,string)"]["kind"]["Fuzz"]["runs"], 700);
+    assert_eq!(rows(&one)["invariant_bounded()"]["kind"]["Invariant"]["runs"], 700);
+
+    let run = project.run("fuzz --max-time 2.2").exits(0).prints("2 tests passed");
+    assert_eq!(run.stderr.lines().filter(|line| line.starts_with("time: 2s, calls: ")).count(), 2, "{run:?}");
+    project.run("fuzz --mt testUnit").exits(1).says("nothing to fuzz");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_campaign_reports_and_saves() {
+    use std::{
+        io::{BufRead, BufReader},
+        process::{Command, Stdio},
+    };
+    let project = project(SUITE);
+    let mut child = project.command("fuzz").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut status = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(status.any(|line| line.unwrap().starts_with("time: ")));
+    Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("2 tests passed"));
+    assert!(!entries(&project, SEQUENCES).is_empty());
+}
+
+#[test]
+fn a_corpus_outlives_changes_and_loses_nothing_that_it_cannot_read() {
+    let project = project(SUITE);
+    project.run("fuzz --seed 1 --runs 1000").exits(0);
+    let kept = entries(&project, SEQUENCES);
+    let texts: String = kept.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    assert!(
+        texts.contains(
+            r#"{"contract":"Lock","function":"turn(uint256,address)","arguments":["120567","Lock"]"#
+        )
+    );
+
+    let strangers = [
+        ("torn.json", r#"{"version":1,"cal"#),
+        ("newer.json", r#"{"version":2}"#),
+        ("gone.json", r#"{"version":1,"calls":[{"contract":"Lock","function":"gone()","arguments":[]}]}"#),
+    ];
+    strangers.iter().for_each(|(name, text)| project.write(&format!("{SEQUENCES}/{name}"), text));
+    let copy = project.path(SEQUENCES).join("copy.json");
+    fs::copy(&kept[0], &copy).unwrap();
+    project
+        .run("fuzz --seed 2 --runs 10")
+        .exits(0)
+        .says("torn.json: EOF")
+        .says("newer.json: it has version 2");
+    assert!(!copy.exists());
+    strangers.iter().for_each(|(name, text)| assert_eq!(project.read(&format!("{SEQUENCES}/{name}")), *text));
+
+    // The lock moves to another address, and its last stage becomes a bug.
+    let changed =
+        SUITE.replace("lock = new", "new Suite2(); lock = new").replace("<= 3", "< 3") + "contract Suite2 {}";
+    let project = project.solidity("test/Suite.t.sol", &changed).settings("runs = 0");
+    project.run("test --mt invariant").exits(0);
+    let project = project.settings("corpus_dir = 'cache/corpus'");
+    project.run("test --mt invariant").exits(1).prints("[FAIL: open]");
+}
+
+#[test]
+fn failures_of_forges_tests_become_regression_tests() {
+    let tests = r#"
+        function testPlain(int8 x, bytes memory data) public pure { require(x > -5 || data.length == 0, "plain"); }
+        function testNested(Pair[] calldata pairs) external pure { require(pairs.length < 2, "nested"); }
+        function testUnit"#;
+    let broken = SUITE.replace("<= 3", "< 1").replace("function testUnit", tests);
+    let project = project(&broken);
+    project.run("fuzz --seed 1 --runs 1000").exits(1).says("Falsified: invariant_bounded()");
+    assert_eq!(entries(&project, &format!("{SEQUENCES}/failures")).len(), 1);
+    project.run("fuzz --mt testPlain --replay").exits(1).prints("Suite::testPlain(-5, 0x00)");
+    project.run("fuzz --write-test").exits(0);
+    let run = project.run("test --mt test_regression").exits(1).prints("0 tests passed, 3 failed");
+    run.prints("[FAIL: plain] test_regression_testPlain()").prints("[FAIL: nested]").prints("[FAIL: open]");
+
+    let fixed = broken.replace("< 1", "<= 3").replace("x > -5", "x > -9").replace("< 2", "< 3");
+    project
+        .solidity("test/Suite.t.sol", &fixed)
+        .run("test --mt test_regression")
+        .exits(0)
+        .prints("3 tests passed");
+}
