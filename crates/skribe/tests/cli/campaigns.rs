@@ -79,7 +79,7 @@ fn a_corpus_outlives_changes_and_loses_nothing_that_it_cannot_read() {
     let texts: String = kept.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     assert!(
         texts.contains(
-            r#"{"contract":"Lock","function":"turn(uint256,address)","arguments":["120567","Lock"]"#
+            r#"{"contract":"Lock","function":"turn(uint256,address)","arguments":["104729","Lock"]"#
         )
     );
 
@@ -99,9 +99,9 @@ fn a_corpus_outlives_changes_and_loses_nothing_that_it_cannot_read() {
     assert!(!copy.exists());
     strangers.iter().for_each(|(name, text)| assert_eq!(project.read(&format!("{SEQUENCES}/{name}")), *text));
 
-    // The lock moves to another address, and its last stage becomes a bug.
+    // The lock moves to another address, and its first stage becomes a bug.
     let changed =
-        SUITE.replace("lock = new", "new Suite2(); lock = new").replace("<= 3", "< 3") + "contract Suite2 {}";
+        SUITE.replace("lock = new", "new Suite2(); lock = new").replace("<= 3", "< 1") + "contract Suite2 {}";
     let project = project.solidity("test/Suite.t.sol", &changed).settings("runs = 0");
     project.run("test --mt invariant").exits(0);
     let project = project.settings("corpus_dir = 'cache/corpus'");
