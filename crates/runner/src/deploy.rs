@@ -157,6 +157,8 @@ impl Deployer<'_> {
         address: Address,
     ) -> Result<(), Failure> {
         let deployer = harness.deployer;
+        // As in Echidna, a harness may be larger than the contracts that it is to allow.
+        self.executor.allow_any_code_size();
         self.fund(harness.senders.iter().copied().chain([deployer]), harness.sender_balance)?;
         self.deploy_libraries(suite)?;
         self.deploy_factory()?;

@@ -112,6 +112,11 @@ impl Executor {
         &mut self.env
     }
 
+    /// Lets contracts of any size be created from the next transaction on.
+    pub(crate) fn allow_any_code_size(&mut self) {
+        self.machine.set_limits(Limits { code_size: None, ..environment::limits(&self.cheats.suite.config) });
+    }
+
     /// Sets the gas of each transaction from the next one on.
     pub(crate) fn limit_gas(&mut self, gas: u64) {
         self.machine.set_limits(Limits { gas, ..environment::limits(&self.cheats.suite.config) });

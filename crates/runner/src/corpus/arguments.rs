@@ -91,12 +91,9 @@ mod tests {
                 .unwrap();
         let inputs = Inputs::new(&function, &|_| None, &Fixtures::default(), 0).unwrap();
         let (names, mut calldata) = (Names::default(), Vec::new());
+        let dictionary = Dictionary::new(Default::default(), Default::default(), &[], []);
         for case in 0..200 {
-            inputs.generate(
-                &Dictionary::default(),
-                &mut Rng::for_case(Seed::new(U256::ZERO, ""), case),
-                &mut calldata,
-            );
+            inputs.generate(&dictionary, &mut Rng::for_case(Seed::new(U256::ZERO, ""), case), &mut calldata);
             let arguments = decode(&function, &calldata, &names).unwrap();
             assert_eq!(encode(&function, &arguments, &names).unwrap(), calldata, "{arguments:?}");
         }

@@ -3,8 +3,8 @@
 mod bad_input;
 mod build;
 mod building;
-mod coverage;
 mod campaigns;
+mod coverage;
 #[cfg(unix)]
 mod edits;
 mod fork;
