@@ -5,9 +5,8 @@ use std::cell::RefCell;
 use alloy_primitives::{Address, B256, Signature, U256, map::HashMap};
 use k256::{
     ecdsa::hazmat::SignPrimitive,
-    elliptic_curve::{Curve, PrimeField, bigint::ArrayEncoding},
+    elliptic_curve::{Curve, PrimeField, bigint::ArrayEncoding, sec1::ToEncodedPoint},
 };
-use p256::ecdsa::signature::hazmat::PrehashSigner;
 use secp256k1::{Message, SECP256K1, SecretKey};
 use skribe_cheatcodes_spec::Vm::Wallet;
 
@@ -50,7 +49,14 @@ pub(crate) fn sign(key: U256, digest: B256) -> Result<Signature> {
     }
     let signature = SECP256K1.sign_ecdsa_recoverable(Message::from_digest(digest.0), &secret_key(key)?);
     let (recovery, bytes) = signature.serialize_compact();
-    Ok(Signature::from_bytes_and_parity(&bytes, i32::from(recovery) & 1 == 1))
+    let signature = Signature::from_bytes_and_parity(&bytes, i32::from(recovery) & 1 == 1);
+    // Only these two recovery ids fit in `v`.
+    if let (0 | 1, Some(signer)) =
+        (i32::from(recovery), ADDRESSES.with_borrow(|known| known.get(&key).copied()))
+    {
+        skribe_evm::note_signer(&signature, digest, signer);
+    }
+    Ok(signature)
 }
 
 pub(super) fn sign_with_nonce(key: U256, digest: B256, nonce: U256) -> Result<Signature> {
@@ -60,12 +66,14 @@ pub(super) fn sign_with_nonce(key: U256, digest: B256, nonce: U256) -> Result<Si
 }
 
 pub(super) fn public_key_p256(key: U256) -> Result<(U256, U256)> {
-    let point = p256_key(key)?.verifying_key().to_encoded_point(false);
+    let point = p256_key(key)?.public_key().to_encoded_point(false);
     Ok(halves(&point.as_bytes()[1..]))
 }
 
 pub(super) fn sign_p256(key: U256, digest: B256) -> Result<(B256, B256)> {
-    let signature: p256::ecdsa::Signature = p256_key(key)?.sign_prehash(digest.as_slice())?;
+    // A signing key would work out the public one first, which takes as long as signing.
+    let key = p256_key(key)?.to_nonzero_scalar();
+    let (signature, _) = key.try_sign_prehashed_rfc6979::<sha2::Sha256>(&digest.0.into(), &[])?;
     let (r, s) = halves(&signature.normalize_s().unwrap_or(signature).to_bytes());
     Ok((r.into(), s.into()))
 }
@@ -78,8 +86,8 @@ fn secret_key(key: U256) -> Result<SecretKey> {
     Ok(SecretKey::from_byte_array(key_bytes::<k256::Secp256k1>(key)?)?)
 }
 
-fn p256_key(key: U256) -> Result<p256::ecdsa::SigningKey> {
-    Ok(p256::ecdsa::SigningKey::from_slice(&key_bytes::<p256::NistP256>(key)?)?)
+fn p256_key(key: U256) -> Result<p256::SecretKey> {
+    Ok(p256::SecretKey::from_slice(&key_bytes::<p256::NistP256>(key)?)?)
 }
 
 fn order<C: Curve>() -> U256 {

@@ -51,7 +51,9 @@ pub(crate) fn local_copy(hash: &B256, code: &Bytecode) -> Bytecode {
         Some(copy) => copy.clone(),
         None if code.is_eip7702() => code.clone(),
         None => {
-            let copy = Bytecode::new_legacy(Bytes::copy_from_slice(code.original_byte_slice()));
+            let bytes = code.original_byte_slice();
+            let known = copies.by_content.get(bytes).cloned();
+            let copy = known.unwrap_or_else(|| Bytecode::new_legacy(Bytes::copy_from_slice(bytes)));
             copies.make_room(code.len()).by_hash.entry(*hash).or_insert(copy).clone()
         }
     })

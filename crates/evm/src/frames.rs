@@ -6,10 +6,12 @@
 use crate::{
     Evm, EvmError, FrameSummary, Hooks, Root,
     code::{WithheldInitCode, WithheldRuntimeCode},
+    stack::{just_runs_code, prepare_call},
     stepping::Stepper,
 };
 use revm::{
-    handler::{EvmTr, FrameData, FrameResult, ItemOrResult, return_create},
+    context_interface::local::OutFrame,
+    handler::{EthFrame, FrameData, FrameResult, ItemOrResult, return_create},
     interpreter::{
         CallOutcome, CreateOutcome, FrameInput, InstructionResult, InterpreterAction, InterpreterResult,
         SharedMemory, interpreter_action::FrameInit,
@@ -27,7 +29,7 @@ struct Execution<'a> {
 }
 
 impl Evm {
-    /// Runs `first` and all that it calls. The frame stack must be empty.
+    /// Runs `first` and all that it calls.
     #[inline]
     pub(crate) fn run_frames(
         &mut self,
@@ -37,6 +39,7 @@ impl Evm {
         root: Root,
     ) -> Result<FrameResult, EvmError> {
         let mut execution = Execution { evm: self, hooks, root, depth, outcome: None };
+        execution.evm.frames.clear();
         execution.start_frame(first)?;
         loop {
             match execution.outcome {
@@ -51,7 +54,7 @@ impl Execution<'_> {
     /// Whether the hooks and the tracer see a frame that starts or has ended now.
     #[inline]
     fn is_hooked(&self) -> bool {
-        matches!(self.root, Root::Hooked) || self.evm.revm.frame_stack.index().is_some()
+        matches!(self.root, Root::Hooked) || !self.evm.frames.is_empty()
     }
 
     /// Offers a frame to the hooks and enters it.
@@ -86,45 +89,71 @@ impl Execution<'_> {
         self.enter_frame(input, traced)
     }
 
-    fn enter_frame(&mut self, mut input: FrameInput, traced: Option<FrameInput>) -> Result<(), EvmError> {
-        let summary = FrameSummary::of(&input);
-        let init_code = match &mut input {
-            FrameInput::Create(create) => WithheldInitCode::take(create),
-            _ => None,
-        };
-        let revm = &mut self.evm.revm;
-        let (depth, memory) = match revm.frame_stack.index() {
-            Some(_) => {
-                let parent = revm.frame_stack.get();
-                (parent.depth + 1, parent.interpreter.memory.new_child_context())
-            }
+    #[inline(always)]
+    fn enter_frame(&mut self, input: FrameInput, traced: Option<FrameInput>) -> Result<(), EvmError> {
+        let Evm { revm, frames, translates, .. } = self.evm;
+        let (depth, memory) = match frames.innermost() {
+            Some(parent) => (parent.depth + 1, parent.interpreter.memory.new_child_context()),
             None => {
                 let mut memory = SharedMemory::new_with_buffer(revm.ctx.local.shared_memory_buffer.clone());
                 memory.set_memory_limit(revm.ctx.cfg.memory_limit);
                 (self.depth, memory)
             }
         };
-        let frame = match revm.frame_init(FrameInit { depth, memory, frame_input: input }) {
-            Ok(ItemOrResult::Item(frame)) => frame,
-            Ok(ItemOrResult::Result(result)) => return self.end_frame(&summary, traced, result),
-            Err(error) => return Err(error.into()),
+        match input {
+            FrameInput::Call(call)
+                if *translates && traced.is_none() && just_runs_code(&call, depth, &revm.precompiles) =>
+            {
+                prepare_call(frames.next(), &mut revm.ctx, call, (depth, memory));
+                self.open_frame();
+                Ok(())
+            }
+            frame_input => self.enter_through_revm(FrameInit { depth, memory, frame_input }, traced),
+        }
+    }
+
+    #[inline(never)]
+    fn enter_through_revm(
+        &mut self,
+        mut init: FrameInit,
+        traced: Option<FrameInput>,
+    ) -> Result<(), EvmError> {
+        let summary = FrameSummary::of(&init.frame_input);
+        let init_code = match &mut init.frame_input {
+            FrameInput::Create(create) => WithheldInitCode::take(create),
+            _ => None,
         };
+        let (frame, revm) = (self.evm.frames.next(), &mut self.evm.revm);
+        if let ItemOrResult::Result(result) = EthFrame::init_with_context(
+            OutFrame::new_init(frame),
+            &mut revm.ctx,
+            &mut revm.precompiles,
+            init,
+        )? {
+            return self.end_frame(&summary, traced, result);
+        }
         if let Some(code) = init_code {
             code.hand_to(frame);
         }
+        self.open_frame();
+        Ok(())
+    }
+
+    #[inline]
+    fn open_frame(&mut self) {
+        let frame = self.evm.frames.push();
         if let Some(tracer) = &mut self.evm.tracer {
             tracer.start_code(&frame.interpreter);
         }
         if let Some(shadow) = &mut self.evm.shadow {
             shadow.start_frame(&frame.interpreter, frame.data.created_address().is_some());
         }
-        Ok(())
     }
 
     /// Runs the innermost frame until it calls, creates or ends.
     fn resume_frame(&mut self) -> Result<(), EvmError> {
         let Self { evm, hooks, .. } = self;
-        let frame = evm.revm.frame_stack.get();
+        let frame = evm.frames.innermost().expect("an execution without an outcome has an open frame");
         let ctx = &mut evm.revm.ctx;
         let held =
             hooks.held_gas(ctx.journaled_state.depth, &frame.interpreter.gas).map(|gas| *gas.tracker());
@@ -154,8 +183,8 @@ impl Execution<'_> {
         if let Some(shadow) = &mut self.evm.shadow {
             shadow.end_frame();
         }
-        let revm = &mut self.evm.revm;
-        let (frame, ctx) = (revm.frame_stack.get(), &mut revm.ctx);
+        self.evm.frames.pop();
+        let (frame, ctx) = (self.evm.frames.next(), &mut self.evm.revm.ctx);
         if result.result == InstructionResult::Revert && result.output.is_empty() {
             result.output = self.hooks.explain_empty_revert(ctx).unwrap_or_default();
         }
@@ -182,7 +211,6 @@ impl Execution<'_> {
             }
             _ => {}
         }
-        revm.frame_stack.pop();
         self.end_frame(&summary, traced, result)
     }
 
@@ -204,9 +232,8 @@ impl Execution<'_> {
 
     #[inline(always)]
     fn hand_back(&mut self, result: FrameResult) -> Result<(), EvmError> {
-        let revm = &mut self.evm.revm;
-        if revm.frame_stack.index().is_some() {
-            return revm.frame_stack.get().return_result(&mut revm.ctx, result);
+        if let Some(parent) = self.evm.frames.innermost() {
+            return parent.return_result(&mut self.evm.revm.ctx, result);
         }
         self.outcome = Some(result);
         Ok(())

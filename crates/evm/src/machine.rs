@@ -1,6 +1,10 @@
 //! The machine itself: one per worker, reused for every transaction.
 
-use crate::{Context, Edges, Journal, Tier, World, nested::Workspace, probes, shadow::Shadow, trace::Tracer};
+use crate::{
+    Context, Edges, Journal, Tier, World, nested::Workspace, probes, shadow::Shadow, signers, stack,
+    trace::Tracer,
+};
+use alloy_primitives::U256;
 use revm::{
     bytecode::opcode::RETURNDATACOPY,
     context::{BlockEnv, CfgEnv, FrameStack},
@@ -39,6 +43,8 @@ pub struct Limits {
 
 pub struct Evm {
     pub(crate) revm: Revm,
+    /// In place of revm's own, onto which only revm can push.
+    pub(crate) frames: stack::FrameStack,
     pub(crate) gas_limit: u64,
     /// Runs each call of the top frame as a transaction of its own.
     pub isolate: bool,
@@ -63,12 +69,20 @@ fn instructions(spec: SpecId) -> Instructions {
 
 impl Default for Evm {
     fn default() -> Self {
+        signers::install();
         let spec = SpecId::default();
         let mut ctx = Context::new(World::default(), spec);
         ctx.cfg.disable_nonce_check = true;
         ctx.cfg.disable_eip3607 = true;
         Self {
-            revm: Revm::new(ctx, instructions(spec), EthPrecompiles::new(spec)),
+            revm: Revm {
+                ctx,
+                inspector: (),
+                instruction: instructions(spec),
+                precompiles: EthPrecompiles::new(spec),
+                frame_stack: FrameStack::new(),
+            },
+            frames: Default::default(),
             gas_limit: 0,
             isolate: false,
             tracer: None,
@@ -119,15 +133,23 @@ impl Evm {
         self.journal().depth
     }
 
+    /// The stack of the innermost open frame.
+    #[inline]
+    pub fn stack(&mut self) -> &[U256] {
+        self.frames.innermost().map_or(&[], |frame| frame.interpreter.stack.data())
+    }
+
+    #[inline]
     pub fn env(&self) -> Env {
         let Context { block, tx, cfg, .. } = self.ctx();
         Env { block: block.clone(), chain_id: cfg.chain_id, spec: cfg.spec, gas_price: tx.gas_price }
     }
 
+    #[inline]
     pub fn set_env(&mut self, env: &Env) {
         self.set_spec(env.spec);
         let ctx = self.ctx_mut();
-        ctx.block = env.block.clone();
+        ctx.block.clone_from(&env.block);
         ctx.cfg.chain_id = env.chain_id;
         ctx.tx.gas_price = env.gas_price;
     }
@@ -153,7 +175,10 @@ impl Evm {
     #[inline]
     pub fn has_env(&self, env: &Env) -> bool {
         let Context { block, tx, cfg, .. } = self.ctx();
-        (block, cfg.chain_id, cfg.spec, tx.gas_price) == (&env.block, env.chain_id, env.spec, env.gas_price)
+        *block == env.block
+            && cfg.chain_id == env.chain_id
+            && cfg.spec == env.spec
+            && tx.gas_price == env.gas_price
     }
 
     /// Swaps in other loaded state under the open frames, and returns what was there.

@@ -3,13 +3,14 @@
 use crate::{
     Evm, EvmError, Hooks, Journal, Receipt,
     frames::frame_result,
+    stack::FrameStack,
     transaction::{Rules, Transaction},
     warmth::{cool, warm_slot},
 };
 use alloy_primitives::{Address, Bytes, TxKind};
 use revm::{
-    context::{FrameStack, LocalContext, LocalContextTr, TxEnv, result::EVMError},
-    handler::{EthFrame, FrameResult},
+    context::{LocalContext, LocalContextTr, TxEnv, result::EVMError},
+    handler::FrameResult,
     interpreter::{CallScheme, CreateScheme, FrameInput, Gas, InstructionResult, InterpreterResult},
     state::{AccountStatus, EvmState},
 };
@@ -30,7 +31,7 @@ pub enum Root {
 /// The frames and memory of one execution, kept for reuse.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    frames: FrameStack<EthFrame>,
+    frames: FrameStack,
     memory: LocalContext,
 }
 
@@ -146,14 +147,13 @@ impl Evm {
         self.swap_workspace(&mut workspace);
         let result = run(self);
         self.swap_workspace(&mut workspace);
-        workspace.frames.clear();
         workspace.memory.clear();
         self.spare_workspaces.push(workspace);
         result
     }
 
     fn swap_workspace(&mut self, workspace: &mut Workspace) {
-        mem::swap(&mut self.revm.frame_stack, &mut workspace.frames);
+        mem::swap(&mut self.frames, &mut workspace.frames);
         mem::swap(&mut self.revm.ctx.local, &mut workspace.memory);
     }
 }

@@ -4,12 +4,16 @@ use crate::{Evm, EvmError, Hooks, Root, remote::failure};
 use alloy_primitives::{Address, Bytes, TxKind, U256};
 use revm::{
     context::{
-        Cfg, JournalTr, TxEnv,
+        Cfg, JournalTr, LocalContextTr, TxEnv,
         journaled_state::account::JournaledAccountTr,
         result::{ExecutionResult, HaltReason, InvalidTransaction},
     },
+    context_interface::context::take_error,
     handler::{FrameResult, Handler, post_execution, pre_execution, validation},
-    interpreter::{InitialAndFloorGas, InstructionResult, interpreter_action::FrameInit},
+    interpreter::{
+        CallInput, CallInputs, CallScheme, CallValue, FrameInput, InitialAndFloorGas, InstructionResult,
+        SuccessOrHalt, interpreter_action::FrameInit,
+    },
     primitives::hardfork::SpecId,
 };
 
@@ -77,7 +81,13 @@ impl Evm {
             max_fee_per_blob_gas: 0,
             authorization_list: Vec::new(),
         };
-        failure::guard(|| Transaction::new(hooks, Root::Hooked, Rules::Runner).receipt(self))
+        failure::guard(|| {
+            let mut transaction = Transaction::new(hooks, Root::Hooked, Rules::Runner);
+            match plain_call(self) {
+                Some((call, intrinsic)) => transaction.plain_receipt(self, call, intrinsic),
+                None => transaction.receipt(self),
+            }
+        })
     }
 }
 
@@ -103,10 +113,7 @@ impl<'a> Transaction<'a> {
 
     pub(crate) fn receipt(mut self, evm: &mut Evm) -> Result<Receipt, EvmError> {
         let result = self.run(evm)?;
-        if !evm.ctx().tx.access_list.is_empty() {
-            // An access list that a cheatcode attached along the way counts as intrinsic gas.
-            self.validate_initial_tx_gas(evm)?;
-        }
+        let intrinsic_gas = self.final_intrinsic_gas(evm)?;
         let (gas_used, created) = (result.gas().tx_gas_used(), result.created_address());
         let (status, output, refund) = match result {
             ExecutionResult::Success { reason, output, gas, .. } => {
@@ -115,22 +122,84 @@ impl<'a> Transaction<'a> {
             ExecutionResult::Revert { output, .. } => (InstructionResult::Revert, output, 0),
             ExecutionResult::Halt { reason, .. } => (reason.into(), Bytes::new(), 0),
         };
-        Ok(Receipt { status, output, gas_used, refund, intrinsic_gas: self.intrinsic_gas.get(), created })
+        Ok(Receipt { status, output, gas_used, refund, intrinsic_gas, created })
+    }
+
+    /// Like [`Self::receipt`], without the phases that a [`plain_call`] has no use for.
+    fn plain_receipt(
+        &mut self,
+        evm: &mut Evm,
+        call: Box<CallInputs>,
+        intrinsic: InitialAndFloorGas,
+    ) -> Result<Receipt, EvmError> {
+        self.intrinsic_gas.set(intrinsic.initial_total_gas());
+        let mut gas = self.tx_gas(evm, &intrinsic);
+        let run = || {
+            self.load_accounts(evm)?;
+            let mut result = evm.run_frames(self.hooks, FrameInput::Call(call), 0, self.root)?;
+            self.last_frame_result(evm, &mut result, &mut gas)?;
+            let paid = self.post_execution(evm, &mut result, intrinsic, 0)?;
+            take_error::<EvmError, _>(&mut evm.ctx_mut().error)?;
+            let output = std::mem::take(&mut result.interpreter_result_mut().output);
+            let (status, output, refund) =
+                match SuccessOrHalt::<HaltReason>::from(result.instruction_result()) {
+                    SuccessOrHalt::Success(reason) => (reason.into(), output, paid.final_refunded()),
+                    SuccessOrHalt::Halt(reason) => (reason.into(), Bytes::new(), 0),
+                    _ => (InstructionResult::Revert, output, 0),
+                };
+            let intrinsic_gas = self.final_intrinsic_gas(evm)?;
+            Ok(Receipt { status, output, gas_used: paid.tx_gas_used(), refund, intrinsic_gas, created: None })
+        };
+        let receipt = run();
+        evm.ctx_mut().local.clear();
+        match receipt {
+            Ok(_) => evm.journal_mut().commit_tx(),
+            Err(_) => evm.journal_mut().discard_tx(),
+        }
+        receipt
+    }
+
+    /// An access list that a cheatcode attached along the way counts too.
+    fn final_intrinsic_gas(&self, evm: &mut Evm) -> Result<u64, EvmError> {
+        if !evm.ctx().tx.access_list.is_empty() {
+            self.validate_initial_tx_gas(evm)?;
+        }
+        Ok(self.intrinsic_gas.get())
     }
 }
 
-/// What a call without lists costs before it runs, if it can afford that. revm counts the zeros of its data
-/// twice, and slowly.
-fn plain_call_gas(crate::Context { tx, cfg, .. }: &crate::Context) -> Option<InitialAndFloorGas> {
-    let has_lists = !tx.access_list.is_empty() || !tx.authorization_list.is_empty();
-    if has_lists || tx.kind.is_create() || cfg.spec.is_enabled_in(SpecId::AMSTERDAM) {
-        return None;
-    }
+/// The first frame and the intrinsic gas of the message in `evm`, if it is a valid call of the usual kind.
+fn plain_call(evm: &mut Evm) -> Option<(Box<CallInputs>, InitialAndFloorGas)> {
+    let (ctx, loader) = (&mut evm.revm.ctx, &evm.tier.loader);
+    let crate::Context { tx, cfg, .. } = &*ctx;
+    let (caller, target, gas_limit) = (tx.caller, *tx.kind.to()?, tx.gas_limit);
+    // revm counts the zeros twice, and slowly.
     let (prices, zeros) = (&cfg.gas_params, memchr::memchr_iter(0, &tx.data).count() as u64);
     let tokens = zeros + (tx.data.len() as u64 - zeros) * prices.tx_token_non_zero_byte_multiplier();
     let initial = prices.tx_base_stipend() + tokens * prices.tx_token_cost();
     let floor = prices.tx_floor_cost_with_tokens(tokens);
-    (initial.max(floor) <= tx.gas_limit).then(|| InitialAndFloorGas::new(initial, floor))
+    let is_valid = (initial.max(floor)..=cfg.tx_gas_limit_cap()).contains(&gas_limit);
+    if !is_valid || !evm.translates || evm.isolate || cfg.spec.is_enabled_in(SpecId::AMSTERDAM) {
+        return None;
+    }
+    let info = &loader.account(ctx, target)?.0.info;
+    let known_bytecode = (info.code_hash, info.code.clone()?);
+    loader.account(ctx, caller)?.0.mark_touch();
+    let call = Box::new(CallInputs {
+        input: CallInput::Bytes(ctx.tx.data.clone()),
+        return_memory_offset: 0..0,
+        gas_limit: gas_limit - initial,
+        reservoir: 0,
+        bytecode_address: target,
+        known_bytecode,
+        target_address: target,
+        caller,
+        value: CallValue::Transfer(ctx.tx.value),
+        scheme: CallScheme::Call,
+        is_static: false,
+        charged_new_account_state_gas: false,
+    });
+    Some((call, InitialAndFloorGas::new(initial, floor)))
 }
 
 impl Handler for Transaction<'_> {
@@ -155,18 +224,16 @@ impl Handler for Transaction<'_> {
 
     fn validate_initial_tx_gas(&self, evm: &mut Evm) -> Result<InitialAndFloorGas, EvmError> {
         let crate::Context { tx, cfg, .. } = evm.ctx();
-        let gas = match plain_call_gas(evm.ctx()).filter(|_| evm.translates) {
-            Some(gas) => gas,
-            None => validation::validate_initial_tx_gas_with_gas_params(
-                tx,
-                cfg.spec,
-                &cfg.gas_params,
-                false,
-                cfg.enable_amsterdam_eip8037,
-                cfg.tx_gas_limit_cap(),
-                None,
-            )?,
-        };
+        let cap = cfg.tx_gas_limit_cap();
+        let gas = validation::validate_initial_tx_gas_with_gas_params(
+            tx,
+            cfg.spec,
+            &cfg.gas_params,
+            false,
+            cfg.enable_amsterdam_eip8037,
+            cap,
+            None,
+        )?;
         self.intrinsic_gas.set(gas.initial_total_gas());
         Ok(gas)
     }
@@ -176,21 +243,16 @@ impl Handler for Transaction<'_> {
         evm: &mut Evm,
         _: &mut InitialAndFloorGas,
     ) -> Result<(), EvmError> {
-        let ctx = &mut evm.revm.ctx;
+        let ctx = evm.ctx_mut();
         match self.rules {
             Rules::Chain => pre_execution::validate_against_state_and_deduct_caller(ctx),
             Rules::Runner => {
-                if let (true, TxKind::Call(target)) = (evm.translates, ctx.tx.kind) {
-                    evm.tier.loader.account(ctx, target);
-                    evm.tier.loader.account(ctx, ctx.tx.caller);
-                }
                 ctx.journaled_state.load_account_mut(ctx.tx.caller)?.touch();
                 Ok(())
             }
         }
     }
 
-    #[inline]
     fn run_exec_loop(&mut self, evm: &mut Evm, first: FrameInit) -> Result<FrameResult, EvmError> {
         // What isolated calls change is not journaled, so only a copy can undo it.
         let before = (evm.isolate && self.rules == Rules::Runner).then(|| evm.journal().state.clone());

@@ -121,7 +121,7 @@ impl World {
     pub fn info(&self, address: Address) -> Result<AccountInfo, WorldError> {
         self.with_info(address, |info| {
             // Absent code reads as empty, and spares a reference to revm's one empty code.
-            let code = info.code.as_ref().filter(|code| !code.is_empty());
+            let code = info.code.as_ref().filter(|_| !info.is_code_hash_empty_or_zero());
             AccountInfo { code: code.map(|code| local_copy(&info.code_hash, code)), ..*info }
         })
     }

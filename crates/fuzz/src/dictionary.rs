@@ -3,14 +3,17 @@
 use crate::{Constants, Rng, Scalar, constants::around, literals::Literals, rng::GOLDEN_RATIO};
 use alloy_primitives::{
     Address, B256, U256,
-    map::{AddressSet, HashMap, IndexSet},
+    map::{AddressSet, FbBuildHasher, HashMap, IndexSet},
 };
 use std::sync::Arc;
 
 const RECENT_BITS: u32 = 10;
 
+/// The default hasher takes a word for a string of any length, and is several times slower.
+pub(crate) type Words = IndexSet<U256, FbBuildHasher<32>>;
+
 /// Values that are known to be of a type.
-pub(crate) type Samples = HashMap<Scalar, IndexSet<U256>>;
+pub(crate) type Samples = HashMap<Scalar, Words>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DictionaryOptions {
@@ -59,7 +62,7 @@ pub struct Dictionary {
 
 #[derive(Clone, Debug, Default)]
 struct Layer {
-    words: IndexSet<U256>,
+    words: Words,
     samples: Samples,
     scanned: AddressSet,
 }
@@ -170,11 +173,7 @@ impl Dictionary {
 }
 
 #[inline]
-fn pick_from_both(
-    first: Option<&IndexSet<U256>>,
-    second: Option<&IndexSet<U256>>,
-    rng: &mut Rng,
-) -> Option<U256> {
+fn pick_from_both(first: Option<&Words>, second: Option<&Words>, rng: &mut Rng) -> Option<U256> {
     let split = first.map_or(0, IndexSet::len);
     let index = rng.below(split + second.map_or(0, IndexSet::len));
     if index < split { first?.get_index(index) } else { second?.get_index(index - split) }.copied()

@@ -6,7 +6,7 @@ use alloy_primitives::{U256, keccak256};
 #[derive(Default)]
 pub(super) struct Hashes {
     /// Up to two words: a mapping key and its slot.
-    keys: Table<64, 2048>,
+    keys: Table<64, 4096>,
     structs: Table<192, 256>,
     of_long_input: U256,
 }
@@ -54,9 +54,16 @@ impl<const WIDTH: usize, const ENTRIES: usize> Table<WIDTH, ENTRIES> {
         let folded = limbs.fold(0_u64, |folded, limb| folded.rotate_left(11) ^ limb);
         let entry =
             &mut self.0[(folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - ENTRIES.ilog2())) as usize];
-        if entry.length != bytes.len() || entry.input != input {
+        if entry.length != bytes.len() || differ(&entry.input, &input) {
             *entry = Entry { input, length: bytes.len(), hash: keccak256(bytes).into() };
         }
         &entry.hash
     }
+}
+
+/// `!=` would call `memcmp`.
+#[inline(always)]
+fn differ<const WIDTH: usize>(a: &[u8; WIDTH], b: &[u8; WIDTH]) -> bool {
+    let limbs = std::iter::zip(a.as_chunks().0, b.as_chunks().0);
+    limbs.fold(0, |any, (a, b)| any | u64::from_ne_bytes(*a) ^ u64::from_ne_bytes(*b)) != 0
 }

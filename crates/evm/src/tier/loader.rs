@@ -31,6 +31,9 @@ impl Default for Loader {
 impl Loader {
     /// Empties `state`, and keeps its tables of slots for the next transactions.
     pub(crate) fn clear(&mut self, state: &mut EvmState) {
+        if state.is_empty() {
+            return;
+        }
         for storage in state.values_mut().map(|account| &mut account.storage) {
             if (1..=MAX_SPARE_SLOTS).contains(&storage.capacity())
                 && self.spare_storage.len() < MAX_SPARE_TABLES

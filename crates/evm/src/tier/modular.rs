@@ -1,6 +1,8 @@
 //! `MULMOD`, with short cuts for the two ways in which contracts use it.
 
+use super::arithmetic::is_zero;
 use alloy_primitives::{U256, U512, aliases::U320};
+use std::hint::select_unpredictable;
 
 #[derive(Default)]
 pub(super) struct Modular {
@@ -12,14 +14,14 @@ pub(super) struct Modular {
 impl Modular {
     #[inline(never)]
     pub(super) fn multiply(&mut self, a: U256, b: U256, modulus: U256) -> U256 {
-        if modulus == U256::MAX {
+        if is_zero(!modulus) {
             // Every full-precision `mulDiv` starts with this modulus, under which 2^256 is 1.
             let [l0, l1, l2, l3, h0, h1, h2, h3] = product(a.as_limbs(), b.as_limbs());
             let (sum, carry) =
                 U256::from_limbs([l0, l1, l2, l3]).overflowing_add(U256::from_limbs([h0, h1, h2, h3]));
             return Some(sum + U256::from(carry)).filter(|sum| *sum != modulus).unwrap_or_default();
         }
-        if modulus != self.last_modulus || modulus.as_limbs()[3] == 0 {
+        if !is_zero(modulus ^ self.last_modulus) || modulus.as_limbs()[3] == 0 {
             *self = Self { last_modulus: modulus, reciprocal: None };
             return a.mul_mod(b, modulus);
         }
@@ -34,6 +36,11 @@ impl Modular {
         let multiple = U320::from_limbs(product(&quotient, modulus.as_limbs()));
         let (mut rest, modulus) =
             (U320::from_limbs([x0, x1, x2, x3, x4]).wrapping_sub(multiple), U320::from(modulus));
+        // The first correction is a toss-up, and more are rare.
+        let (less, borrows) = rest.overflowing_sub(modulus);
+        let limb =
+            |index: usize| select_unpredictable(borrows, rest.as_limbs()[index], less.as_limbs()[index]);
+        rest = U320::from_limbs(std::array::from_fn(limb));
         while rest >= modulus {
             rest -= modulus;
         }

@@ -70,10 +70,10 @@ pub(super) fn grow_memory(
     address: Option<u64>,
     size: usize,
 ) -> Result<usize> {
-    if let Some(address) =
-        address.and_then(|address| grow_by_a_word(stepper, interpreter, due, address, size))
+    if let Some(address) = address
+        && grow_if_affordable(stepper, interpreter, due, address.saturating_add(size as u64)).is_some()
     {
-        return Ok(address);
+        return Ok(address as usize);
     }
     with_exact_gas(stepper, interpreter, (due, VERYLOW), |stepper, interpreter| {
         let address = as_size(address)?;
@@ -81,29 +81,25 @@ pub(super) fn grow_memory(
     })
 }
 
-/// Solidity fills new memory from the bottom, so most growth is by one word.
+/// Grows memory to `end`, unless that could fail. This spares settling the gas that is due, and a division.
 #[inline(always)]
-fn grow_by_a_word(
+fn grow_if_affordable(
     stepper: &Stepper<'_>,
     interpreter: &mut Interpreter,
     due: u16,
-    address: u64,
-    size: usize,
-) -> Option<usize> {
-    let words = interpreter.gas.memory().words_num as u64 + 1;
-    let total = MEMORY * words + words.checked_mul(words)? / 512;
-    let left = interpreter.gas.remaining().checked_sub(total - interpreter.gas.memory().expansion_cost)?;
-    if address.saturating_add(size as u64).div_ceil(32) != words
-        || left < due.into()
-        || stepper.held.is_some()
-        || interpreter.memory.limit_reached(words as usize)
-    {
+    end: u64,
+) -> Option<()> {
+    let words = end.div_ceil(32);
+    let total = words.checked_mul(words)? / 512 + MEMORY * words;
+    let cost = total.checked_sub(interpreter.gas.memory().expansion_cost)?;
+    let left = interpreter.gas.remaining().checked_sub(cost)?;
+    if left < due.into() || stepper.held.is_some() || interpreter.memory.limit_reached(words as usize) {
         return None;
     }
     interpreter.gas.set_remaining(left);
     interpreter.gas.memory_mut().set_words_num(words as usize, total);
     interpreter.memory.resize(words as usize * 32);
-    Some(address as usize)
+    Some(())
 }
 
 /// Pays for hashing part of memory, and returns that part.

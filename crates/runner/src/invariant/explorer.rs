@@ -161,6 +161,9 @@ impl<'a> Explorer<'a> {
 
     fn delay(&self, rng: &mut Rng) -> Delay {
         let limit = self.targets.delay_limit;
+        if limit == Delay::default() {
+            return limit;
+        }
         self.targets
             .allowed_delay(Delay { seconds: below(limit.seconds, rng), blocks: below(limit.blocks, rng) })
     }

@@ -8,7 +8,7 @@ use crate::executor::Executor;
 use alloy_primitives::{Address, Bytes, Log, U256};
 use revm::{
     context::JournalTr,
-    handler::{EvmTr, FrameResult},
+    handler::FrameResult,
     interpreter::{
         CallInput, CallInputs, CallScheme, CallValue, CreateInputs, CreateOutcome, Gas, Interpreter,
         InterpreterResult,
@@ -85,9 +85,7 @@ impl<'a> Overrides<'a> {
 
 impl<G: Guide> Hooks for Interceptor<'_, G> {
     fn call(&mut self, evm: &mut Evm, call: &mut CallInputs) -> Option<InterpreterResult> {
-        if evm.frame_stack().index().is_some() {
-            self.guide.see_stack(evm.frame_stack().get().interpreter.stack.data());
-        }
+        self.guide.see_stack(evm.stack());
         if let Some(overrides) = &mut self.overrides {
             overrides.apply(evm, call, self.guide);
         }
