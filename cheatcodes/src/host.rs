@@ -68,6 +68,11 @@ fn run(config: &Config, words: &[String]) -> Result<FfiResult> {
     // Described before it has its variables, which may be secrets.
     let description = format!("{command:?}");
     env::pass_to(&mut command);
+    // Ctrl-C ends a campaign with a verdict, so it must not reach the command and fail its test.
+    #[cfg(unix)]
+    if config.purpose == skribe_config::Purpose::Campaign {
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    }
     let output =
         command.output().map_err(|cause| error!("failed to execute command {description}: {cause}"))?;
     let text = str::from_utf8(&output.stdout)?.trim();

@@ -24,7 +24,7 @@ pub(crate) fn register(table: &mut Table) {
         Ok(matches!(
             (call.context, cx.config().purpose),
             (ForgeContext::TestGroup, _)
-                | (ForgeContext::Test, Purpose::Test)
+                | (ForgeContext::Test, Purpose::Test | Purpose::Campaign)
                 | (ForgeContext::Snapshot, Purpose::Snapshot)
                 | (ForgeContext::Coverage, Purpose::Coverage)
         ))

@@ -40,7 +40,7 @@ pub use json::json;
 pub use junit::junit;
 pub use listing::Listing;
 pub use progress::{BuildOutcome, BuildProgress, RunProgress};
-pub use regression::{Regression, RegressionError, write_regressions};
+pub use regression::{Regression, RegressionError, leave_out_regressions, write_regressions};
 pub use rerun::{record_failures, recorded_failures};
 pub use results::Results;
 pub use snapshot_groups::{GroupChanges, SnapshotGroups};

@@ -23,8 +23,10 @@ pub(super) fn read(keys: &mut Keys<'_>, file: &mut HarnessFile) -> Result<()> {
         tests.reserved_prefix = Some(prefix);
         (tests.property_prefixes, tests.optimization_prefixes) = Default::default();
     }
-    deployment(keys, &mut file.harness)?;
-    calls(keys, &mut file.harness)?;
+    if !file.follows_forge {
+        deployment(keys, &mut file.harness)?;
+        calls(keys, &mut file.harness)?;
+    }
     project(keys, &mut file.overrides)?;
 
     file.corpus_dir = keys.take("corpusDir")?;

@@ -63,6 +63,8 @@ pub enum Purpose {
     Test,
     Snapshot,
     Coverage,
+    /// It passes for [`Self::Test`].
+    Campaign,
 }
 
 impl Config {

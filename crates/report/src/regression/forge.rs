@@ -1,6 +1,7 @@
 //! The counterexample of a fuzz test or an invariant. Its test inherits from the suite, which is then set up
 //! at the same addresses.
 
+use alloy_json_abi::StateMutability;
 use regex::Regex;
 use skribe_config::DEFAULT_SENDER;
 use skribe_runner::{ReportedCall, TestKind};
@@ -14,7 +15,14 @@ pub(super) fn of_case<'a>(subject: &Subject<'a>, call: &ReportedCall) -> Parts<'
     match calldata::literals(call).filter(|_| takes_literals(subject)) {
         Some(literals) => {
             let statements = vec![format!("{name}({});", literals.join(", "))];
-            Parts { helpers: String::new(), ..parts(subject, statements) }
+            let mut overloads = subject.contract.abi().function(name).into_iter().flatten();
+            let mutability =
+                match overloads.find(|it| it.signature() == *signature).map(|it| it.state_mutability) {
+                    Some(StateMutability::Pure) => " pure",
+                    Some(StateMutability::View) => " view",
+                    _ => "",
+                };
+            Parts { mutability, helpers: String::new(), ..parts(subject, statements) }
         }
         None => {
             let (sender, data) = (subject.config.evm.sender, calldata::expression(call));
@@ -82,6 +90,7 @@ fn parts<'a>(subject: &Subject<'a>, statements: Vec<String>) -> Parts<'a> {
         imports: vec![subject.contract],
         cheatcodes: "    function stopPrank() external;\n".into(),
         inheritance: format!(" is {}", subject.contract.id().name),
+        mutability: "",
         statements,
         helpers,
     }

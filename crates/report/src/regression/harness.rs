@@ -38,6 +38,7 @@ pub(super) fn of_sequence<'a>(
         imports: placed.iter().filter_map(|it| it.contract).collect(),
         cheatcodes: CHEATCODES.replace(" calldata", location),
         inheritance: String::new(),
+        mutability: "",
         statements,
         helpers: format!(
             "\n    function setUp() public {{\n        {set_up}\n    }}\n\n    \

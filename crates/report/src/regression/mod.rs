@@ -21,6 +21,7 @@ use crate::{Results, text::OneLine};
 
 /// The folder for these tests, within the project's folder of tests.
 const FOLDER: &str = "regressions";
+const PREFIX: &str = "test_regression_";
 
 #[derive(Debug, thiserror::Error)]
 pub enum RegressionError {
@@ -57,6 +58,8 @@ struct Parts<'a> {
     cheatcodes: String,
     /// What follows the contract's name.
     inheritance: String,
+    /// What follows `public`. A compiler warning would fail some builds.
+    mutability: &'static str,
     statements: Vec<String>,
     /// The other members of the contract.
     helpers: String,
@@ -72,6 +75,18 @@ pub fn write_regressions(plan: &Plan, results: &Results) -> Vec<Result<Regressio
         Some(Subject { plan, config, suite, contract: plan.contract(suite), test, result, folder })
     });
     subjects.map(|subject| subject.write()).collect()
+}
+
+/// A regression test inherits the tests of its suite, which are not worth a second campaign.
+pub fn leave_out_regressions(plan: &mut Plan) {
+    let (root, folder) = (plan.config().root.clone(), plan.config().paths.test.join(FOLDER));
+    let suites = std::mem::take(&mut plan.suites);
+    let is_regression = |suite: &PlannedSuite| {
+        let contract = plan.contract(suite);
+        root.join(&contract.id().source).starts_with(&folder)
+            && contract.signatures().iter().any(|signature| signature.starts_with(PREFIX))
+    };
+    plan.suites = suites.into_iter().filter(|suite| !is_regression(suite)).collect();
 }
 
 impl Subject<'_> {
@@ -90,7 +105,7 @@ impl Subject<'_> {
         };
         let (name, mark) = (self.test.identifier(), keccak256(parts.statements.concat()));
         let stem = format!("{}_{name}_{:.8}", self.contract.id().name, format!("{mark:x}"));
-        let function = format!("test_regression_{name}");
+        let function = format!("{PREFIX}{name}");
         let path = self.folder.join(format!("{stem}.t.sol"));
         // One that is there may have been edited since.
         if !path.exists() {
@@ -105,7 +120,7 @@ impl Subject<'_> {
     }
 
     fn source(&self, name: &str, function: &str, parts: &Parts<'_>) -> String {
-        let Parts { imports, cheatcodes, inheritance, statements, helpers } = parts;
+        let Parts { imports, cheatcodes, inheritance, mutability, statements, helpers } = parts;
         let mut text = "// SPDX-License-Identifier: UNLICENSED\npragma solidity >=0.4.24;\n\n".to_owned();
         for id in imports.iter().map(|contract| contract.id()).unique() {
             let path = relative(self.folder, &self.config.root.join(&id.source));
@@ -117,7 +132,9 @@ impl Subject<'_> {
         let is_sequence = matches!(self.result.counterexample, Some(Counterexample::Sequence(..)));
         let setting = if is_sequence { "    /// forge-config: default.isolate = true\n" } else { "" };
         let (signature, helpers) = (&self.test.signature, helpers.trim_end());
-        let body = format!("{setting}    function {function}() public {{\n{statements}\n    }}\n{helpers}");
+        let body = format!(
+            "{setting}    function {function}() public{mutability} {{\n{statements}\n    }}\n{helpers}"
+        );
         let (interface, constant) = match helpers.is_empty() {
             true => Default::default(),
             false => {

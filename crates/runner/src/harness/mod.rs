@@ -61,7 +61,7 @@ impl Plan {
         if suites.is_empty() && !names.is_empty() {
             return Err(HarnessError::NoTests(names.join(", ")));
         }
-        tests_of::check_filter(&harness, &build)?;
+        tests_of::check_filter(&harness, &build, &suites)?;
         for suite in &mut suites {
             suite.tests.retain(|test| config.filter.matches_test(&test.signature));
         }

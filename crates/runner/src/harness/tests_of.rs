@@ -2,7 +2,7 @@
 
 use super::HarnessError;
 use crate::{
-    PlannedTest, TestType,
+    PlannedSuite, PlannedTest, TestType,
     invariant::{Property, Watch},
 };
 use alloy_json_abi::{Function, StateMutability};
@@ -33,9 +33,7 @@ pub(super) fn tests(harness: &HarnessConfig, contract: &Contract) -> Result<Vec<
         rows.extend(question(kinds, function).map(|property| (function.signature(), property)));
     }
     let called = called_functions(harness, contract);
-    let calls_others =
-        harness.calls_all_contracts || harness.deployments.iter().filter(|it| it.is_target).count() > 1;
-    if rows.is_empty() && called.is_empty() && !calls_others {
+    if rows.is_empty() && called.is_empty() && !calls_others(harness) {
         return Ok(Vec::new());
     }
 
@@ -144,10 +142,20 @@ fn check_shape(tests: &HarnessTests, contract: &Contract, function: &Function) -
 }
 
 /// A list of the only functions to call that leads nowhere would make every test pass.
-pub(super) fn check_filter(harness: &HarnessConfig, build: &Build) -> Result<(), HarnessError> {
+pub(super) fn check_filter(
+    harness: &HarnessConfig,
+    build: &Build,
+    suites: &[PlannedSuite],
+) -> Result<(), HarnessError> {
     let FunctionFilter::Only(names) = &harness.filter else { return Ok(()) };
-    match build.contracts().iter().any(|contract| !called_functions(harness, contract).is_empty()) {
+    let is_called = |position| calls_others(harness) || suites.iter().any(|suite| suite.contract == position);
+    let mut called = build.contracts().iter().enumerate().filter(|(position, _)| is_called(*position));
+    match called.any(|(_, contract)| !called_functions(harness, contract).is_empty()) {
         true => Ok(()),
         false => Err(HarnessError::NoFunctions(names.join(", "))),
     }
+}
+
+fn calls_others(harness: &HarnessConfig) -> bool {
+    harness.calls_all_contracts || harness.deployments.iter().filter(|it| it.is_target).count() > 1
 }

@@ -122,6 +122,7 @@ fn failures_of_forges_tests_become_regression_tests() {
     project.run("fuzz --write-test").exits(0);
     let run = project.run("test --mt test_regression").exits(1).prints("0 tests passed, 3 failed");
     run.prints("[FAIL: plain] test_regression_testPlain()").prints("[FAIL: nested]").prints("[FAIL: open]");
+    project.run("fuzz --replay").exits(1).prints("Ran 1 test suite");
 
     let fixed = broken.replace("< 1", "<= 3").replace("x > -5", "x > -9").replace("< 2", "< 3");
     project

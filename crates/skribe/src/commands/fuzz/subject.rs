@@ -8,8 +8,8 @@ use std::{
 };
 
 use skribe_build::{Build, Scope};
-use skribe_config::{Config, FilterConfig, HarnessFile, Loaded, Overrides};
-use skribe_runner::Plan;
+use skribe_config::{Config, FilterConfig, HarnessFile, Loaded, Overrides, Purpose};
+use skribe_runner::{HarnessError, Plan};
 
 use super::FuzzCommand;
 use crate::{commands::build::compile, console::Console, error::Error, flags::GlobalFlags};
@@ -56,6 +56,7 @@ impl FuzzCommand {
             let build = place.compile(&config, &config.filter, console)?;
             let mut plan = Plan::new(Arc::new(config), build);
             plan.keep_fuzzed();
+            skribe_report::leave_out_regressions(&mut plan);
             Ok::<_, Error>(Some(plan).filter(|plan| !plan.suites.is_empty()))
         };
         let plan = match () {
@@ -63,7 +64,7 @@ impl FuzzCommand {
             _ if file.follows_forge => forge()?.ok_or(Error::NothingToFuzz)?,
             _ if names.is_empty() => forge()?.map_or_else(harnesses, Ok)?,
             _ => match harnesses() {
-                Err(Error::Harness(error)) => forge()?.ok_or(error)?,
+                Err(Error::Harness(error @ HarnessError::NoTests(_))) => forge()?.ok_or(error)?,
                 planned => planned?,
             },
         };
@@ -114,6 +115,7 @@ impl FuzzCommand {
         let mut loaded = self.project.read(place.root.as_deref(), global, overrides)?;
 
         let config = &mut loaded.config;
+        config.purpose = Purpose::Campaign;
         if place.root.is_some() {
             let source = place.file.as_deref().map(|it| it.strip_prefix(&config.root).unwrap_or(it));
             config.filter.match_path = source.and_then(skribe_config::Glob::exactly);
