@@ -294,7 +294,8 @@ impl Hooks for Cheats {
     }
 
     fn ran_unmetered(&mut self, ctx: &Context, opcodes: u64) -> Result<(), Bytes> {
-        self.record.unmetered.count(opcodes, ctx.tx.gas_limit).map_err(Error::into_revert_data)
+        let allowed = self.suite.config.evm.unmetered_opcodes.max(ctx.tx.gas_limit);
+        self.record.unmetered.count(opcodes, allowed).map_err(Error::into_revert_data)
     }
 
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {

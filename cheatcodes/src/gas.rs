@@ -121,16 +121,16 @@ impl Metering {
 
 /// The opcodes that a transaction has run with the meter paused, where gas cannot end an endless loop.
 #[derive(Debug, Default)]
-pub(crate) struct Unmetered(u64);
+pub struct Unmetered(u64);
 
 impl Unmetered {
-    /// Minutes of work for Forge. A higher gas limit allows more.
-    const ALLOWED: u64 = 1 << 32;
+    pub fn opcodes(&self) -> u64 {
+        self.0
+    }
 
     /// Once this fails it fails at every opcode, so that no caller can catch it and go on.
     #[inline]
-    pub(crate) fn count(&mut self, opcodes: u64, gas_limit: u64) -> Result<()> {
-        let allowed = Self::ALLOWED.max(gas_limit);
+    pub(crate) fn count(&mut self, opcodes: u64, allowed: u64) -> Result<()> {
         self.0 += opcodes;
         ensure!(self.0 <= allowed, "ran over {allowed} opcodes with gas metering paused; is a loop endless?");
         Ok(())
@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn paused_work_is_bounded() {
-        let mut unmetered = Unmetered(Unmetered::ALLOWED - 1);
+        let mut unmetered = Unmetered(30_000_000 - 1);
         assert!(unmetered.count(1, 30_000_000).is_ok());
         assert!(unmetered.count(1, 30_000_000).is_err());
         assert!(unmetered.count(1, 30_000_000).is_err());

@@ -159,7 +159,7 @@ pub struct Record {
     pub world_before: Option<World>,
     /// The balances that `deal` replaced, which the journal does not know.
     pub(crate) balances_before_deals: Vec<(Address, U256)>,
-    pub(crate) unmetered: Unmetered,
+    pub unmetered: Unmetered,
     pub(crate) diagnosis: Diagnosis,
     pub(crate) debug_steps: crate::tracing::DebugSteps,
     /// The accounts that gained access to cheatcodes on forks.

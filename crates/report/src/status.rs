@@ -20,7 +20,7 @@ pub struct StatusLine {
 impl StatusLine {
     pub fn new(hidden: bool) -> Self {
         let bar = if hidden { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
-        let style = ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
+        let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
         Self { bar, latest: CampaignStatus::default(), shown: CampaignStatus::default() }
     }
@@ -39,7 +39,6 @@ impl StatusLine {
             return Some(text);
         }
         self.bar.set_message(text);
-        self.bar.tick();
         None
     }
 
@@ -50,7 +49,7 @@ impl StatusLine {
 
     /// Clears the display, and returns the figures of the whole campaign.
     pub fn finish(self) -> String {
-        line(&self.latest, &CampaignStatus::default())
+        format!("{}, calls in all: {}", line(&self.latest, &CampaignStatus::default()), self.latest.calls)
     }
 }
 
@@ -59,8 +58,8 @@ fn line(now: &CampaignStatus, before: &CampaignStatus) -> String {
     let rate = (calls - before.calls) as f64 / (elapsed - before.elapsed).as_secs_f64().max(f64::EPSILON);
     let clock = |time: Duration| humantime::format_duration(Duration::from_secs(time.as_secs()));
     format!(
-        "time: {}, calls: {calls} ({rate:.0}/s), coverage: {coverage}, corpus: {corpus}, failures: {failures}, \
-         last gain: {} ago",
+        "time: {}, calls/s: {rate:.0}, coverage: {coverage}, corpus: {corpus}, failures: {failures}, \
+         last gain: {}",
         clock(elapsed),
         clock(elapsed.saturating_sub(gained_at)),
     )

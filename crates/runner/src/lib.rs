@@ -11,6 +11,7 @@ mod discovery;
 mod environment;
 mod event;
 mod executor;
+mod exhaustion;
 mod failure_file;
 mod fuzz;
 mod guidance;

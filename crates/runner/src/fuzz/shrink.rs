@@ -5,7 +5,7 @@ use super::{
     case::{Case, Ending},
 };
 use crate::{
-    executor::Executor,
+    executor::{Checkpoint, Executor},
     verdict::{Verdict, gist},
 };
 
@@ -15,28 +15,38 @@ const MAX_ATTEMPTS: usize = 10_000;
 const MAX_GAS: u64 = 3_000_000_000;
 
 impl Fuzzer<'_> {
-    pub(super) fn shrink(&self, mut smallest: Ending) -> Ending {
-        let mut executor = Executor::new(&self.test.start);
-        let mut gas_spent = 0_u64;
-        let original = smallest.case.clone();
-        self.inputs.shrink(&original.calldata, MAX_ATTEMPTS, |calldata| {
-            if gas_spent > MAX_GAS {
-                return false;
-            }
-            let case = Case { calldata: calldata.clone(), ..original };
-            let Ok((verdict, receipt)) = self.try_case(&mut executor, &case) else { return false };
-            gas_spent = gas_spent.saturating_add(receipt.gas_used);
-            if !matches!(verdict, Verdict::Reverted | Verdict::FailedQuietly) {
-                return false;
-            }
-            let ending = Ending::new(&mut executor, case, verdict, &receipt);
-            let is_same_failure =
-                ending.report.reason.as_deref().map(gist) == smallest.report.reason.as_deref().map(gist);
-            if is_same_failure {
-                smallest = ending;
-            }
-            is_same_failure
+    pub(super) fn shrink(&self, found: Ending) -> Ending {
+        let (start, reason) = (&*self.test.start, found.report.reason.as_deref());
+        let hasty = start.impatient(reason.unwrap_or_default()).and_then(|it| self.shrink_at(&it, &found));
+        let confirmed = hasty.and_then(|it| self.retry(&mut Executor::new(start), it.case, &found, &mut 0));
+        confirmed.or_else(|| self.shrink_at(start, &found)).unwrap_or(found)
+    }
+
+    /// Returns nothing if no simpler case fails.
+    fn shrink_at(&self, start: &Checkpoint, found: &Ending) -> Option<Ending> {
+        let (mut executor, mut gas_spent, mut smallest) = (Executor::new(start), 0, None);
+        self.inputs.shrink(&found.case.calldata, MAX_ATTEMPTS, |calldata| {
+            let case = Case { calldata: calldata.clone(), ..found.case };
+            let ending =
+                (gas_spent <= MAX_GAS).then(|| self.retry(&mut executor, case, found, &mut gas_spent));
+            ending.flatten().map(|ending| smallest = Some(ending)).is_some()
         });
         smallest
+    }
+
+    /// How `case` ends, if it fails as `found` did.
+    fn retry(
+        &self,
+        executor: &mut Executor,
+        case: Case,
+        found: &Ending,
+        gas_spent: &mut u64,
+    ) -> Option<Ending> {
+        let (verdict, receipt) = self.try_case(executor, &case).ok()?;
+        *gas_spent = gas_spent.saturating_add(executor.work(&receipt));
+        let has_failed = matches!(verdict, Verdict::Reverted | Verdict::FailedQuietly);
+        let ending = has_failed.then(|| Ending::new(executor, case, verdict, &receipt))?;
+        (ending.report.reason.as_deref().map(gist) == found.report.reason.as_deref().map(gist))
+            .then_some(ending)
     }
 }

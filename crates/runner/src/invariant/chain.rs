@@ -211,7 +211,7 @@ impl<'a> Chain<'a> {
     }
 
     fn account_for(&mut self, receipt: &Receipt) {
-        self.gas_used = self.gas_used.saturating_add(receipt.gas_used);
+        self.gas_used = self.gas_used.saturating_add(self.executor.work(receipt));
         self.drew_random_values |= self.executor.cheats.record.drew_random_values;
         if let Some(report) = &mut self.report {
             self.executor.observe(report);

@@ -26,6 +26,7 @@ pub(super) enum Goal {
     Score(I256),
 }
 
+#[derive(Clone)]
 pub(super) struct Shrunk<'a> {
     pub calls: Vec<Call<'a>>,
     /// A fault's reason is that of these calls.
@@ -38,24 +39,21 @@ pub(super) fn shrink<'a>(
     property: Property,
     original: Shrunk<'a>,
 ) -> Shrunk<'a> {
-    let attempts = test.config().invariant.shrink_run_limit as usize;
-    let (start, best) = (Checkpoint::clone(&test.start), original);
-    let mut shrinker =
-        Shrinker { test, targets, property, best, start, settled: 0, attempts: 1, gas_used: 0 };
-    let last = shrinker.best.calls.len().saturating_sub(1);
-    shrinker.remove(|index, call| index < last && call.outcome != Outcome::Succeeded);
-    shrinker.attempts = attempts;
-    loop {
-        let before: Vec<_> = shrinker.best.calls.iter().map(|call| call.step.clone()).collect();
-        shrinker.remove_calls();
-        shrinker.merge_calls();
-        shrinker.simplify_arguments();
-        shrinker.simplify_senders();
-        shrinker.lower_amounts();
-        if shrinker.best.calls.iter().map(|call| &call.step).eq(&before) {
+    let from = |origin: &Checkpoint, best| {
+        let (origin, start) = (origin.clone(), origin.clone());
+        Shrinker { test, targets, property, best, origin, start, settled: 0, attempts: 1, gas_used: 0 }
+    };
+    let mut shrinker = from(&test.start, original.clone());
+    if let Goal::Fail(fault) = &original.goal
+        && let Some(impatient) = test.start.impatient(&fault.reason)
+    {
+        let hasty = from(&impatient, original).run();
+        if shrinker.attempt(|calls| *calls = hasty.calls) {
             return shrinker.best;
         }
+        shrinker.attempts = 1;
     }
+    shrinker.run()
 }
 
 /// Steps like `second` with the value and delay of both calls, and one or no argument that is their sum.
@@ -86,6 +84,8 @@ struct Shrinker<'a> {
     targets: &'a Targets<'a>,
     property: Property,
     best: Shrunk<'a>,
+    /// The state before any call.
+    origin: Checkpoint,
     /// The state after the first `settled` calls, which the candidates at hand have in common.
     start: Checkpoint,
     settled: usize,
@@ -94,6 +94,23 @@ struct Shrinker<'a> {
 }
 
 impl<'a> Shrinker<'a> {
+    fn run(mut self) -> Shrunk<'a> {
+        let last = self.best.calls.len().saturating_sub(1);
+        self.remove(|index, call| index < last && call.outcome != Outcome::Succeeded);
+        self.attempts = self.test.config().invariant.shrink_run_limit as usize;
+        loop {
+            let before: Vec<_> = self.best.calls.iter().map(|call| call.step.clone()).collect();
+            self.remove_calls();
+            self.merge_calls();
+            self.simplify_arguments();
+            self.simplify_senders();
+            self.lower_amounts();
+            if self.best.calls.iter().map(|call| &call.step).eq(&before) {
+                return self.best;
+            }
+        }
+    }
+
     fn is_spent(&self) -> bool {
         self.attempts == 0 || self.gas_used > MAX_GAS
     }
@@ -220,7 +237,7 @@ impl<'a> Shrinker<'a> {
             }
             (self.start, self.settled) = (chain.executor.checkpoint(), index + 1);
         }
-        (self.start, self.settled) = (Checkpoint::clone(&self.test.start), 0);
+        (self.start, self.settled) = (self.origin.clone(), 0);
     }
 
     /// Moves all the calls of a sender, or else single ones, to a sender earlier in the list.

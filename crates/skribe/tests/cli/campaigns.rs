@@ -50,7 +50,11 @@ fn a_campaign_ends_at_its_limit_with_one_result_on_any_number_of_threads() {
     assert_eq!(rows(&one)["invariant_bounded()"]["kind"]["Invariant"]["runs"], 700);
 
     let run = project.run("fuzz --max-time 2.2").exits(0).prints("2 tests passed");
-    assert_eq!(run.stderr.lines().filter(|line| line.starts_with("time: 2s, calls: ")).count(), 2, "{run:?}");
+    assert_eq!(
+        run.stderr.lines().filter(|line| line.starts_with("time: 2s, calls/s: ")).count(),
+        2,
+        "{run:?}"
+    );
     project.run("fuzz --mt testUnit").exits(1).says("nothing to fuzz");
 }
 
@@ -130,4 +134,17 @@ fn failures_of_forges_tests_become_regression_tests() {
         .run("test --mt test_regression")
         .exits(0)
         .prints("3 tests passed");
+}
+
+#[test]
+fn an_endless_loop_is_shrunk() {
+    let suite = "contract Dial { uint256 public at; function set(uint256 to) public { at = to; } }
+        contract Suite {
+            Dial dial = new Dial();
+            function testLoop(uint256 x) public pure { while (x > 1000) {} }
+            function invariant_ends() public view { uint256 at = dial.at(); while (at > 2000) {} }
+        }";
+    let report = project(suite).run("fuzz --json --seed 1 --gas-limit 40000000").exits(1).json();
+    assert_eq!(rows(&report)["testLoop(uint256)"]["counterexample"]["Single"]["args"], "1001");
+    assert_eq!(rows(&report)["invariant_ends()"]["counterexample"]["Sequence"][1][0]["args"], "2001");
 }
