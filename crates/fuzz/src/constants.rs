@@ -34,6 +34,11 @@ impl Constants {
         constants
     }
 
+    /// The string literal that has this hash. The optimiser leaves only the hash in the code.
+    pub fn preimage(&self, hash: B256) -> Option<&[u8]> {
+        self.literals.hashed.get(&hash).map(|&index| &self.literals.strings[index][..])
+    }
+
     /// The distinct PUSH operands of `code`, with their neighbours.
     pub(crate) fn operands(&self, code_hash: B256, code: &[u8]) -> Arc<[U256]> {
         if let Some(known) = self.operands.read().get(&code_hash) {

@@ -1,7 +1,7 @@
 //! The literals of a project's sources, sorted by the types that they suit.
 
 use crate::{Scalar, dictionary::Samples};
-use alloy_primitives::{Address, B256, I256, U256, keccak256};
+use alloy_primitives::{Address, B256, I256, U256, keccak256, map::B256Map};
 
 /// The integer widths that get literals as samples. Others draw on raw words alone, as in Forge.
 const WIDTHS: [u16; 6] = [8, 16, 32, 64, 128, 256];
@@ -22,6 +22,8 @@ pub(crate) struct Literals {
     pub(crate) samples: Samples,
     pub(crate) strings: Vec<Vec<u8>>,
     pub(crate) hex: Vec<Vec<u8>>,
+    /// The index of each string, by its hash.
+    pub(crate) hashed: B256Map<usize>,
 }
 
 impl Literals {
@@ -32,7 +34,9 @@ impl Literals {
             Literal::Address(address) => self.add_samples([Scalar::Address], address.into_word().into()),
             Literal::Hex(bytes) => self.hex.push(bytes.to_vec()),
             Literal::String(text) => {
-                self.add_samples([Scalar::FixedBytes(32)], keccak256(text).into());
+                let hash = keccak256(text);
+                self.hashed.insert(hash, self.strings.len());
+                self.add_samples([Scalar::FixedBytes(32)], hash.into());
                 if text.len() <= 32 {
                     self.add_samples(
                         [Scalar::FixedBytes(32)],

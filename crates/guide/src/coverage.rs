@@ -5,7 +5,11 @@ use skribe_evm::Edge;
 
 /// Slots below this hold plain variables. Others are parts of mappings and arrays, which have no end.
 const PLAIN_SLOTS: u64 = 1024;
-const NOT_AN_EDGE: u64 = 1 << 63;
+/// The top two bits of a feature give its kind, so that sorting puts edges first, and then modes.
+const MODE: u64 = 2 << 62;
+const MAGNITUDE: u64 = 3 << 62;
+/// Each byte of a word that holds only flags, stages and small counts is below this.
+const SMALL: u8 = 16;
 
 /// Something that an input can be the first to reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +25,22 @@ impl From<Edge> for Feature {
 impl Feature {
     #[inline]
     pub fn is_edge(self) -> bool {
-        self.0 & NOT_AN_EDGE == 0
+        self.0 < MODE
+    }
+
+    pub fn is_mode(self) -> bool {
+        (MODE..MAGNITUDE).contains(&self.0)
+    }
+
+    /// The combination of the flags, stages and small counts among an account's `slots`, which come as keys and
+    /// values in any order. Returns nothing if there are none.
+    #[inline]
+    pub fn mode(account: Address, slots: impl Iterator<Item = (U256, U256)>) -> Option<Self> {
+        let too_large = U256::from_be_bytes([!(SMALL - 1); 32]);
+        let small =
+            slots.filter(|(key, value)| *key < U256::from(PLAIN_SLOTS) && (*value & too_large).is_zero());
+        let digests = small.map(|(key, value)| digest([key.as_limbs()[0] + 1, digest(value.into_limbs())]));
+        Some(Self(digest([abridged(account), digests.reduce(u64::wrapping_add)?]) >> 2 | MODE))
     }
 
     /// The size of the gas that a call used, which stands for how often its loops went round.
@@ -35,7 +54,7 @@ impl Feature {
     /// value, and the value of a single byte that changed, since that may be a variable of its own.
     #[inline]
     pub fn states(account: Address, key: U256, function: Selector, old: U256, new: U256) -> [Self; 2] {
-        let account = U256::from_be_bytes(account.into_word().0).as_limbs()[0];
+        let account = abridged(account);
         let plain = u64::try_from(key).ok().filter(|key| *key < PLAIN_SLOTS);
         let slot = plain.unwrap_or(PLAIN_SLOTS + u64::from(u32::from(function)));
         let whole = Self::of([2, account, slot, size(new)]);
@@ -48,16 +67,21 @@ impl Feature {
 
     #[inline]
     fn of<const N: usize>(parts: [u64; N]) -> Self {
-        Self(digest(parts) | NOT_AN_EDGE)
+        Self(digest(parts) >> 2 | MAGNITUDE)
     }
+}
+
+#[inline]
+fn abridged(account: Address) -> u64 {
+    U256::from_be_bytes(account.into_word().0).as_limbs()[0]
 }
 
 /// Counters matter one by one, and amounts only by their magnitude.
 #[inline]
 fn size(value: U256) -> u64 {
     match u64::try_from(value) {
-        Ok(count @ ..12) => count,
-        Ok(count @ ..1024) => 12 + (u64::from(count.ilog2()) << 1 | count >> (count.ilog2() - 1) & 1),
+        Ok(count @ ..4) => count,
+        Ok(count @ ..1024) => 4 + (u64::from(count.ilog2()) << 1 | count >> (count.ilog2() - 1) & 1),
         _ => 64 + value.bit_len() as u64 / 32,
     }
 }

@@ -3,14 +3,19 @@
 use crate::{
     Budget, Coverage, Domain, Effort,
     coverage::digest,
-    solver::{Aim, Answer, Solver},
+    solver::{Aim, Answer, ONE_PERCENT, Solver},
 };
 use alloy_primitives::{U256, map::HashMap};
 use skribe_evm::{
     Operation,
     shadow::{Condition, Formula, Role, Source, Term},
 };
+use std::mem::replace;
 
+/// A new goal starts with what it would earn by coming up this often.
+const FIRST_INCOMES: i64 = 16;
+/// A solution costs its goal as much as trying it this many times.
+const TRIALS_CHARGED: i64 = 3;
 /// A condition in a loop is tried in this many of its last turns.
 const TURNS_TRIED: u32 = 4;
 /// The part of the budget that is left which one formula's lesser goals may use, in percent.
@@ -32,8 +37,25 @@ pub struct Problem<'a> {
 pub struct Solution {
     /// New values for some variables, by their numbers.
     pub values: Vec<(u32, U256)>,
-    /// Whether it makes two values equal that decide a branch, which chance is unlikely to.
-    pub is_needle: bool,
+    pub kind: SolutionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SolutionKind {
+    /// It makes two values equal, which chance is unlikely to.
+    Equality,
+    /// It is the first to put a value at a turning point, or as near to one as it gets.
+    Boundary,
+    /// It misses, but comes nearer than any before it.
+    Nearest,
+    Other,
+}
+
+#[derive(Default)]
+pub struct Solutions {
+    pub found: Vec<Solution>,
+    /// Whether an equality stood between the run and new code, so that another state may be worth a look.
+    pub has_open_needle: bool,
 }
 
 /// The best first.
@@ -57,54 +79,87 @@ struct Goal {
     gap: u8,
 }
 
-/// How often each goal has come up. One that is met again and again is tried more and more rarely.
+/// What has become of each goal so far.
 #[derive(Default)]
 pub struct Goals {
-    met: HashMap<u64, u32>,
+    records: HashMap<u64, Record>,
+}
+
+struct Record {
+    /// It grows whenever the goal comes up, and each attempt is paid from it. So a goal that is quickly
+    /// given up is tried in every new state, and a dear one ever more rarely.
+    credit: i64,
+    /// The least distance that a near miss has left.
+    closest: u64,
+    was_met: bool,
+}
+
+impl Rank {
+    /// What a goal earns each time that it comes up.
+    fn income(self) -> i64 {
+        if self == Self::Needle { 4000 } else { 400 }
+    }
 }
 
 impl Goals {
     /// Solves for as many goals as `budget` can pay the solving and the trying of. It pays only the first.
-    pub fn pursue(
-        &mut self,
-        problem: Problem<'_>,
-        coverage: &Coverage,
-        budget: &mut Budget,
-    ) -> Vec<Solution> {
+    pub fn pursue(&mut self, problem: Problem<'_>, coverage: &Coverage, budget: &mut Budget) -> Solutions {
         let goals = list(problem.formula, problem.first_goal, coverage);
         let mut solver = Solver::new(problem.formula, problem.domains);
-        let (mut solutions, mut lesser_limit) = (Vec::<Solution>::new(), None);
-        let limit = budget.left().0;
+        let (mut solutions, mut lesser_limit) = (Solutions::default(), None);
+        let (limit, cost_of_trying) = (budget.left().0, problem.cost_of_trying.0);
         for goal in goals {
-            let used = solver.work() + problem.cost_of_trying.0 * solutions.len() as u64;
-            let is_lesser = goal.rank >= Rank::Coincidence;
+            let used = solver.work() + cost_of_trying * solutions.found.len() as u64;
             let share = used + Effort(limit.saturating_sub(used)).percent(LESSER_SHARE).0;
-            if used >= if is_lesser { *lesser_limit.get_or_insert(share) } else { limit } {
+            if used >= if goal.rank >= Rank::Coincidence { *lesser_limit.get_or_insert(share) } else { limit }
+            {
                 break;
             }
-            let met = self.met.entry(goal.key).or_default();
-            *met = met.saturating_add(1);
-            // 1, 2, 3, 4, 6, 8, 12, 16 and so on.
-            if *met >> met.trailing_zeros() > 3 {
+            let fresh =
+                Record { credit: FIRST_INCOMES * goal.rank.income(), closest: u64::MAX, was_met: false };
+            let record = self.records.entry(goal.key).or_insert(fresh);
+            record.credit += goal.rank.income();
+            solutions.has_open_needle |= goal.rank == Rank::Needle;
+            let Some(aim) = (record.credit > 0).then(|| goal.aim(solver.formula_mut())).flatten() else {
                 continue;
-            }
-            let is_needle = matches!(goal.rank, Rank::Needle | Rank::Coincidence);
-            let Some(aim) = goal.aim(solver.formula_mut()) else { continue };
-            let values = match solver.solve(aim, goal.condition) {
-                Answer::Met(values) => {
-                    *met = met.saturating_mul(if is_lesser { 16 } else { 1 });
-                    values
-                }
-                Answer::Astray(values) if goal.rank == Rank::Needle => values,
-                Answer::Closer(values) if problem.takes_near_misses && !is_lesser => values,
-                _ => continue,
             };
-            if solutions.iter().all(|other| other.values != values) {
-                solutions.push(Solution { values, is_needle });
+            let before = solver.work();
+            let answer = solver.solve(aim, goal.condition);
+            record.credit -= (solver.work() - before) as i64;
+            if let Some(solution) = record.take(answer, goal.rank, problem.takes_near_misses)
+                && solutions.found.iter().all(|other| other.values != solution.values)
+            {
+                record.credit -= if solution.kind == SolutionKind::Nearest {
+                    0
+                } else {
+                    TRIALS_CHARGED * cost_of_trying as i64
+                };
+                solutions.found.push(solution);
             }
         }
         budget.spend(Effort(solver.work()));
         solutions
+    }
+}
+
+impl Record {
+    /// The solution in `answer`, if it is worth trying.
+    fn take(&mut self, answer: Answer, rank: Rank, takes_near_misses: bool) -> Option<Solution> {
+        let (values, kind) = match (answer, rank) {
+            (Answer::Met(values) | Answer::Astray(values), Rank::Needle) => (values, SolutionKind::Equality),
+            (Answer::Met(values), Rank::Unreached) => (values, SolutionKind::Other),
+            (Answer::Met(values), _) if replace(&mut self.was_met, true) => (values, SolutionKind::Other),
+            (Answer::Met(values), Rank::Coincidence) => (values, SolutionKind::Equality),
+            (Answer::Met(values), Rank::Boundary) => (values, SolutionKind::Boundary),
+            (Answer::Closer(values, distance), Rank::Needle | Rank::Unreached)
+                if takes_near_misses && distance < self.closest - ONE_PERCENT =>
+            {
+                let is_first = replace(&mut self.closest, distance) == u64::MAX;
+                (values, if is_first { SolutionKind::Boundary } else { SolutionKind::Nearest })
+            }
+            _ => return None,
+        };
+        Some(Solution { values, kind })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What guidance knows of one test, and how it rates what its inputs reach.
 
-use crate::{Agenda, Budget, Coverage, Effort, Feature, Goals, Problem, Promise, Solution};
+use crate::{Agenda, Budget, Coverage, Effort, Feature, Goals, Problem, Promise, Solutions};
 use std::sync::Arc;
 
 /// What a breakthrough earns, besides the cost of studying it several times.
@@ -39,11 +39,13 @@ impl<T> Guidance<T> {
             !self.coverage.has(*feature) && Arc::make_mut(&mut self.coverage).add(*feature)
         });
         features.sort_unstable();
-        Some(match (features.first()?.is_edge(), origin) {
-            (true, Origin::Random) => Promise::Frontier,
-            (true, _) => Promise::Breakthrough,
-            (false, Origin::Solved) => Promise::Progress,
-            (false, _) => Promise::Slight,
+        let best = features.first()?;
+        Some(match origin {
+            Origin::Random if best.is_edge() || best.is_mode() => Promise::Frontier,
+            _ if best.is_edge() => Promise::Breakthrough,
+            _ if best.is_mode() => Promise::Progress,
+            Origin::Solved => Promise::Frontier,
+            Origin::Random | Origin::Varied => Promise::Slight,
         })
     }
 
@@ -61,7 +63,7 @@ impl<T> Guidance<T> {
         if self.budget.is_spent() { None } else { self.agenda.take() }
     }
 
-    pub fn solve(&mut self, problem: Problem<'_>) -> Vec<Solution> {
+    pub fn solve(&mut self, problem: Problem<'_>) -> Solutions {
         self.goals.pursue(problem, &self.coverage, &mut self.budget)
     }
 }

@@ -15,5 +15,5 @@ pub use agenda::{Agenda, Promise};
 pub use budget::{Budget, Effort};
 pub use coverage::{Coverage, Feature};
 pub use domain::Domain;
-pub use goals::{Goals, Problem, Solution};
+pub use goals::{Goals, Problem, Solution, SolutionKind, Solutions};
 pub use guidance::{Guidance, Origin};

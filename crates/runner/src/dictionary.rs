@@ -45,7 +45,7 @@ impl Test<'_> {
         Dictionary::new(options, self.constants(), &libraries, accounts)
     }
 
-    fn constants(&self) -> Arc<Constants> {
+    pub(crate) fn constants(&self) -> Arc<Constants> {
         let run = self.suite.run;
         let collect = || {
             let source = run.plan.build.source_facts().literals(self.suite.contract.id());

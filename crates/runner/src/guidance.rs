@@ -37,6 +37,13 @@ impl Test<'_> {
     pub(crate) fn is_guided(&self) -> bool {
         self.config().skribe.guided
     }
+
+    /// A shadow that follows for at most `effort`.
+    pub(crate) fn shadow(&self, effort: Effort) -> Box<Shadow> {
+        let constants = self.constants();
+        let preimage = Box::new(move |hash| constants.preimage(hash).map(<[u8]>::to_vec));
+        Box::new(Shadow::new(skribe_cheatcodes::meaning, preimage, effort.steps_to_follow()))
+    }
 }
 
 impl Executor {
@@ -45,13 +52,6 @@ impl Executor {
         let waited = if self.cheats.record.tape.is_empty() { Effort::default() } else { OUTSIDE_CALL };
         Effort::of_running(1, gas) + waited
     }
-}
-
-/// A shadow that follows for at most `effort`.
-pub(crate) fn shadow(effort: Effort) -> Box<Shadow> {
-    let mut shadow = Box::new(Shadow::new(skribe_cheatcodes::meaning));
-    shadow.max_steps = effort.steps_to_follow();
-    shadow
 }
 
 /// The variables of a formula, each with the `T` that says which part of the input it is.

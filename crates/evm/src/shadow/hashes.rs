@@ -2,46 +2,58 @@
 
 use super::formula::{Formula, Role, Source, Term};
 use crate::Operation;
-use alloy_primitives::{U256, map::U256Map};
+use alloy_primitives::{B256, U256, map::U256Map};
 
-/// Longer data is not remembered.
+/// No more of the data is remembered.
 pub(super) const MAX_WORDS: usize = 4;
 /// A key is compared with this many of the last keys of its mapping.
 const COMPARED_KEYS: usize = 2;
+const SEARCHED_HASHES: usize = 256;
 
 /// A word of hashed data, and its term if it is followed.
 pub(super) type Word = (Term, U256);
 
+/// Tells the data behind a hash that was not computed under the shadow, if it is known.
+pub type Preimages = Box<dyn Fn(B256) -> Option<Vec<u8>> + Send + Sync>;
+
+#[derive(Clone)]
 struct Preimage {
-    len: usize,
+    len: Word,
     words: Vec<Word>,
     transaction: usize,
 }
 
-#[derive(Default)]
 pub(super) struct Hashes {
     /// In order.
     preimages: Vec<Preimage>,
-    latest: U256Map<Vec<usize>>,
+    by_hash: U256Map<Vec<usize>>,
+    known: Preimages,
     pub transaction: usize,
 }
 
 impl Hashes {
+    pub(super) fn new(known: Preimages) -> Self {
+        Self { preimages: Vec::new(), by_hash: U256Map::default(), known, transaction: 0 }
+    }
+
     /// Remembers what `hash` was made of, and returns its term.
-    pub(super) fn add(&mut self, hash: U256, len: usize, words: Vec<Word>, formula: &mut Formula) -> Term {
-        if let (64, &[key, (_, mapping)]) = (len, &words[..]) {
+    pub(super) fn add(&mut self, hash: U256, len: Word, words: Vec<Word>, formula: &mut Formula) -> Term {
+        let preimage = Preimage { len, words, transaction: self.transaction };
+        if let Some((key, mapping)) = preimage.as_slot() {
             self.compare_key(key, mapping, formula);
         }
-        let is_followed = words.iter().any(|(term, _)| formula.varies(*term));
-        self.latest.entry(hash).or_default().push(self.preimages.len());
-        self.preimages.push(Preimage { len, words, transaction: self.transaction });
+        let is_followed = preimage.words.iter().chain([&len]).any(|(term, _)| formula.varies(*term));
+        self.by_hash.entry(hash).or_default().push(self.preimages.len());
+        self.preimages.push(preimage);
         if is_followed { formula.add(Source::Hash, hash, 0) } else { Term::NONE }
     }
 
     fn compare_key(&self, key: Word, mapping: U256, formula: &mut Formula) {
-        let earlier = self.preimages.iter().rev().take(256).filter(|it| it.transaction < self.transaction);
+        let earlier = self.preimages.partition_point(|it| it.transaction < self.transaction);
+        let slots =
+            self.preimages[..earlier].iter().rev().take(SEARCHED_HASHES).filter_map(Preimage::as_slot);
         let mut keys = Vec::new();
-        for other in earlier.filter(|it| it.len == 64 && it.words[1].1 == mapping).map(|it| it.words[0]) {
+        for (other, _) in slots.filter(|(_, other)| *other == mapping) {
             if (keys.len() < COMPARED_KEYS || other.1 == key.1) && !keys.contains(&other) {
                 keys.push(other);
             }
@@ -52,15 +64,30 @@ impl Hashes {
         }
     }
 
-    /// Whether the data behind two hashes is equal, if both are known and equally long.
+    /// Whether the data behind two hashes is equal, if both are known. Their lengths have to agree first.
     pub(super) fn compare(&self, a: U256, b: U256, formula: &mut Formula) -> Option<Term> {
-        let (of_a, of_b) = (self.latest.get(&a)?, self.latest.get(&b)?);
         // Equal hashes were made twice.
-        let second = of_b.iter().rev().nth(usize::from(a == b))?;
-        let (a, b) = (self.preimages.get(*of_a.last()?)?, self.preimages.get(*second)?);
-        let pairs = a.words.iter().zip(&b.words).filter(|_| a.len == b.len);
-        let equalities: Vec<_> = pairs.map(|(a, b)| equality(*a, *b, formula)).collect();
+        let (a, b) = (self.preimage(a, 0)?, self.preimage(b, usize::from(a == b))?);
+        if a.len.1 != b.len.1 {
+            return Some(equality(a.len, b.len, formula));
+        }
+        let equalities: Vec<_> =
+            a.words.iter().zip(&b.words).map(|(a, b)| equality(*a, *b, formula)).collect();
         equalities.into_iter().reduce(|all, next| formula.binary(Operation::And, all, next))
+    }
+
+    /// The data that gave `hash`, not counting the last `skipped` times.
+    fn preimage(&self, hash: U256, skipped: usize) -> Option<Preimage> {
+        let made = self.by_hash.get(&hash).and_then(|indices| indices.iter().nth_back(skipped));
+        made.map(|&index| self.preimages[index].clone()).or_else(|| {
+            let data = (self.known)(hash.into())?;
+            let words = data.chunks(32).map(|chunk| (Term::NONE, B256::right_padding_from(chunk).into()));
+            Some(Preimage {
+                len: (Term::NONE, U256::from(data.len())),
+                words: words.collect(),
+                transaction: 0,
+            })
+        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -69,7 +96,7 @@ impl Hashes {
 
     pub(super) fn truncate(&mut self, len: usize) {
         self.preimages.truncate(len);
-        self.latest.retain(|_, indices| {
+        self.by_hash.retain(|_, indices| {
             indices.retain(|index| *index < len);
             !indices.is_empty()
         });
@@ -79,4 +106,11 @@ impl Hashes {
 fn equality(a: Word, b: Word, formula: &mut Formula) -> Term {
     let [a, b] = [a, b].map(|(term, value)| formula.operand(term, value));
     formula.binary(Operation::Eq, a, b)
+}
+
+impl Preimage {
+    /// The key and the mapping, if it looks like the slot of a mapping's entry.
+    fn as_slot(&self) -> Option<(Word, U256)> {
+        (self.len.1 == U256::from(64)).then(|| (self.words[0], self.words[1].1))
+    }
 }

@@ -11,6 +11,7 @@ mod meaning;
 mod opcodes;
 
 pub use formula::{Condition, Formula, Node, Role, Source, Term};
+pub use hashes::Preimages;
 pub use meaning::{Ambient, Glossary, Meaning};
 
 use crate::stepping::Stepper;
@@ -33,7 +34,7 @@ pub struct Shadow {
     /// The instructions that it has followed.
     pub steps: u64,
     /// Beyond this many it leaves the rest of a transaction alone.
-    pub max_steps: u64,
+    max_steps: u64,
     glossary: Glossary,
     frames: Vec<Frame>,
     /// The input of the frame that is about to start, or the output of the one that has just ended.
@@ -68,12 +69,13 @@ pub struct Mark {
 }
 
 impl Shadow {
-    pub fn new(glossary: Glossary) -> Self {
-        let (formula, frames, passed, next_calldata, ambient, stored, hashes) = Default::default();
+    pub fn new(glossary: Glossary, known_preimages: Preimages, max_steps: u64) -> Self {
+        let (formula, frames, passed, next_calldata, ambient, stored) = Default::default();
+        let hashes = Hashes::new(known_preimages);
         Self {
             formula,
             steps: 0,
-            max_steps: u64::MAX,
+            max_steps,
             glossary,
             frames,
             passed,

@@ -118,7 +118,7 @@ impl Shadow {
             MLOAD => return frame.memory.load(size(a), 32, result, &mut self.formula),
             CALLDATALOAD => return frame.input.load(size(a), 32, result, &mut self.formula),
             CALLDATASIZE => return Term::LAYOUT,
-            KECCAK256 => return self.hash(size(a), size(b), result, frame, interpreter),
+            KECCAK256 => return self.hash(size(a), b, result, frame, interpreter),
             SLOAD | TLOAD => {
                 self.stored.get(&slot(interpreter, a, opcode == TLOAD)).copied().unwrap_or_default()
             }
@@ -164,21 +164,22 @@ impl Shadow {
     fn hash(
         &mut self,
         start: usize,
-        len: usize,
+        length: Word,
         hash: U256,
         frame: &Frame,
         interpreter: &Interpreter,
     ) -> Term {
-        if len > 32 * MAX_WORDS {
+        let len = size(length);
+        if len > 32 * MAX_WORDS && !self.formula.varies(length.0) {
             return Term::NONE;
         }
-        let words = (0..len).step_by(32).map(|offset| {
+        let words = (0..len).step_by(32).take(MAX_WORDS).map(|offset| {
             let (start, len) = (start + offset, (len - offset).min(32));
             let value = word_at(interpreter, start, len);
             (frame.memory.load(start, len, value, &mut self.formula), value)
         });
         let words = words.collect();
-        self.hashes.add(hash, len, words, &mut self.formula)
+        self.hashes.add(hash, length, words, &mut self.formula)
     }
 }
 

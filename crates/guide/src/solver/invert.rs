@@ -77,7 +77,7 @@ impl Inversion<'_, '_> {
             Source::Binary(operation @ (Div | SDiv | Mod | SMod), a, b) => {
                 self.division(operation, a, b, want)
             }
-            Source::Binary(operation, a, b) => self.bits(operation, a, b, want.value),
+            Source::Binary(operation, a, b) => self.bits(operation, a, b, want),
             Source::Modular(operation, a, b, modulus) => {
                 let modulus = self.model.value(modulus);
                 self.ring(if operation == AddMod { Add } else { Mul }, a, b, Want { modulus, ..want });
@@ -185,19 +185,26 @@ impl Inversion<'_, '_> {
         }
     }
 
-    fn bits(&mut self, operation: Operation, a: Term, b: Term, value: U256) {
+    fn bits(&mut self, operation: Operation, a: Term, b: Term, Want { value, modulus, .. }: Want) {
         let (x, y) = (self.model.value(a), self.model.value(b));
         let distance = x.saturating_to::<usize>().min(256);
         match operation {
             And | Or | Xor => {
                 for (term, own, held) in [(a, x, y), (b, y, x)] {
                     let wanted = match operation {
-                        And => own & !held | value,
+                        And if self.model.varies(a) && self.model.varies(b) => own & !held | value,
+                        And => own & !held | value & held,
                         Or => own & held & value | value & !held,
                         _ => value ^ held,
                     };
-                    self.want(term, wanted);
-                }
+                    // A mask that only cleans a narrow type leaves its remainders as they are.
+                    self.want_modulo(
+                        term,
+                        wanted,
+                        if operation == And && own <= held { modulus } else { U256::ZERO });
+if operation == And && own <= held && value > held {
+self.want(term, if value.bit(255) { U256::ZERO } else { held });
+}}
             }
             Shl => {
                 self.want(b, y & !(U256::MAX >> distance) | value >> distance);

@@ -11,10 +11,15 @@ mod scan;
 
 use crate::Domain;
 use alloy_primitives::U256;
+use distance::Metric;
+pub(crate) use distance::ONE_PERCENT;
 use model::Model;
-use skribe_evm::shadow::{Formula, Role, Term};
+use skribe_evm::{
+    Operation,
+    shadow::{Formula, Role, Source, Term},
+};
 
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 64;
 /// The work after which a goal is given up.
 const MAX_WORK: u64 = 150_000;
 
@@ -30,7 +35,8 @@ pub(crate) enum Answer {
     Met(Vec<(u32, U256)>),
     /// These meet the goal, but would turn an earlier condition too.
     Astray(Vec<(u32, U256)>),
-    Closer(Vec<(u32, U256)>),
+    /// These do not meet it. Holds the distance that is left, too.
+    Closer(Vec<(u32, U256)>, u64),
     None,
 }
 
@@ -81,15 +87,25 @@ impl<'a> Solver<'a> {
     }
 
     pub(crate) fn solve(&mut self, goal: Aim, horizon: usize) -> Answer {
-        self.model.reset();
+        self.model.reset(Metric::Numeric);
         self.model.limit = self.model.work + MAX_WORK;
         let goal_cone = self.model.cone(goal.term);
-        Search { model: &mut self.model, goal, goal_cone, horizon }.run()
+        let mut search = Search { model: &mut self.model, goal, goal_cone, horizon };
+        let answer = search.run();
+        let is_packed =
+            |term: &Term| matches!(search.model.formula[*term].source, Source::Binary(Operation::Or, ..));
+        if matches!(answer, Answer::Closer(..)) && search.goal_cone.iter().any(is_packed) {
+            search.model.reset(Metric::Bitwise);
+            if let met @ Answer::Met(_) = search.run() {
+                return met;
+            }
+        }
+        answer
     }
 }
 
 impl Search<'_, '_> {
-    fn run(mut self) -> Answer {
+    fn run(&mut self) -> Answer {
         let (mut aim, mut cone, mut broken) = (self.goal, self.goal_cone.clone(), None);
         let mut answer = Answer::None;
         for _ in 0..MAX_ROUNDS {
@@ -105,12 +121,16 @@ impl Search<'_, '_> {
                     aim = Aim { term, holds: !self.model.formula[term].value.is_zero() };
                     cone = self.model.cone(term);
                 }
-                Result::Closer(_) => {}
-                Result::Breaks(_) | Result::Nothing => break,
+                // A variable that has to move a third time is not getting there.
+                Result::Closer(_) if self.model.times_moved(chosen.variable) <= 2 => {}
+                _ => break,
             }
         }
-        let is_closer = broken.is_none() && self.model.has_moved() && self.first_broken().is_none();
-        if is_closer { Answer::Closer(self.model.assignments()) } else { answer }
+        if broken.is_some() || !self.model.has_moved() || self.first_broken().is_some() {
+            return answer;
+        }
+        self.model.update(&cone);
+        Answer::Closer(self.model.assignments(), distance::to(self.model, aim))
     }
 
     fn best_move(&mut self, aim: Aim, cone: &[Term]) -> Option<(Result, Move)> {
@@ -130,7 +150,10 @@ impl Search<'_, '_> {
                     return best;
                 }
             }
-            if aim != self.goal || matches!(best, Some((Result::Breaks(_), _))) {
+            let is_new = |(result, chosen): (Result, Move)| {
+                !matches!(result, Result::Closer(_)) || self.model.times_moved(chosen.variable) == 0
+            };
+            if aim != self.goal || best.is_some_and(is_new) {
                 break;
             }
         }

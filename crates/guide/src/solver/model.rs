@@ -1,6 +1,6 @@
 //! A formula's values under some moves. Only the terms that are asked for are brought up to date.
 
-use super::{Aim, Move};
+use super::{Aim, Move, distance::Metric};
 use crate::Domain;
 use alloy_primitives::U256;
 use skribe_evm::{
@@ -11,6 +11,7 @@ use skribe_evm::{
 pub(super) struct Model<'a> {
     pub formula: &'a mut Formula,
     domains: &'a [Domain],
+    pub metric: Metric,
     /// A later one for the same variable wins.
     moves: Vec<Move>,
     /// The variables that have moved, as in `Node::variables`.
@@ -28,10 +29,22 @@ impl<'a> Model<'a> {
     pub(super) fn new(formula: &'a mut Formula, domains: &'a [Domain]) -> Self {
         let work = 60 * formula.conditions.len() as u64;
         let (moves, values, visits) = Default::default();
-        Self { formula, domains, moves, moved: 0, values, visits, searches: 0, work, limit: 0 }
+        Self {
+            formula,
+            domains,
+            metric: Metric::Numeric,
+            moves,
+            moved: 0,
+            values,
+            visits,
+            searches: 0,
+            work,
+            limit: 0,
+        }
     }
 
-    pub(super) fn reset(&mut self) {
+    pub(super) fn reset(&mut self, metric: Metric) {
+        self.metric = metric;
         self.moves.clear();
         self.moved = 0;
         self.values.resize(self.formula.nodes().len(), U256::ZERO);
@@ -55,6 +68,10 @@ impl<'a> Model<'a> {
 
     pub(super) fn has_moved(&self) -> bool {
         self.moved != 0
+    }
+
+    pub(super) fn times_moved(&self, variable: Term) -> usize {
+        self.moves.iter().filter(|it| it.variable == variable).count()
     }
 
     pub(super) fn last_move(&self, variable: Term) -> Option<&Move> {

@@ -13,7 +13,7 @@ use crate::{
 use alloy_primitives::{Bytes, map::HashSet};
 use skribe_evm::EvmError;
 use skribe_fuzz::{Rng, Seed};
-use skribe_guide::{Effort, Feature, Guidance, Origin, Problem, Promise};
+use skribe_guide::{Domain, Effort, Feature, Guidance, Origin, Problem, Promise, SolutionKind};
 
 /// How many variations a case gets that guidance brought to new code.
 const VARIATIONS: usize = 16;
@@ -110,7 +110,7 @@ impl Guide {
         executor: &mut Executor,
         case: &Case,
     ) -> Result<(), Interruption> {
-        let mut shadow = guidance::shadow(self.guidance.budget.left().max(LEAST_STUDY));
+        let mut shadow = fuzzer.test.shadow(self.guidance.budget.left().max(LEAST_STUDY));
         let mut variables = Variables::default();
         variables.add_arguments(&mut shadow, &fuzzer.inputs, &case.calldata, |field| field);
         executor.evm_mut().shadow = Some(shadow);
@@ -128,16 +128,22 @@ impl Guide {
         });
         // Paid only now, so that no study ends without its solving.
         self.guidance.budget.spend(Effort::of_following(shadow.steps));
-        for solution in solutions {
+        for solution in solutions.found {
             let values =
                 solution.values.iter().map(|&(number, value)| (&variables.parts[number as usize], value));
             let calldata =
                 guidance::rewrite(&fuzzer.inputs, &case.calldata, &values.collect::<Vec<_>>(), &mut self.rng);
+            let is_resized = solution
+                .values
+                .iter()
+                .any(|&(number, _)| matches!(variables.domains[number as usize], Domain::Length(_)));
             let solved = Case { calldata: calldata.into(), ..*case };
             match self.try_new(fuzzer, executor, &solved, Origin::Solved)? {
                 Some(Trial { promise: Some(promise), .. }) => self.guidance.reward(promise, cost_of_study),
                 // One more turn of a loop that compares item by item takes no new edge.
-                Some(Trial { gas, .. }) if solution.is_needle && gas > studied.gas => {
+                Some(Trial { gas, .. })
+                    if solution.kind == SolutionKind::Equality && (gas > studied.gas || is_resized) =>
+                {
                     self.guidance.agenda.add(Promise::Progress, 0, Lead::Study(solved));
                     self.guidance.reward(Promise::Progress, cost_of_study);
                 }

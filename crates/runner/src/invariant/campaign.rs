@@ -217,7 +217,9 @@ impl<'a> Round<'_, 'a> {
             run.chain.executor.capture = test.tracing().sample();
         }
         let is_steered = test.is_guided() && !number.is_multiple_of(PLAIN_RUNS);
-        let mut tactics = is_steered.then(|| Tactics::new(test, &self.corpus, explorer, &mut rng));
+        // Each function gets a run to itself, which finds what only a long row of its calls leads to.
+        let alone = (number % PLAIN_RUNS == 2).then_some((number / PLAIN_RUNS) as usize);
+        let mut tactics = is_steered.then(|| Tactics::new(test, &self.corpus, alone, explorer, &mut rng));
         while run.calls.len() < depth {
             self.needs(number).then_some(())?;
             let steered = tactics.as_mut().and_then(|tactics| tactics.next(&run.calls, explorer, &mut rng));
@@ -225,11 +227,10 @@ impl<'a> Round<'_, 'a> {
             let call = steered.unwrap_or_else(|| explorer.any_call(&mut rng));
             let calls = run.calls.len() + 1;
             let is_due = calls == depth || calls.is_multiple_of(settings.check_interval as usize);
-            if run.make(call, is_due, explorer, &mut rng)? == Outcome::Discarded {
-                tactics.iter_mut().for_each(Tactics::note_discard);
-                // What steering got rejected is not the test's fault.
-                rejects += u64::from(is_plain);
-            }
+            let outcome = run.make(call, is_due, explorer, &mut rng)?;
+            tactics.iter_mut().for_each(|tactics| tactics.note(outcome));
+            // What steering got rejected is not the test's fault.
+            rejects += u64::from(is_plain && outcome == Outcome::Discarded);
             if rejects > settings.max_assume_rejects.into() {
                 let allowed = settings.max_assume_rejects;
                 run.fail_all(Fault::stuck(format!(

@@ -64,7 +64,7 @@ pub(super) fn opening<'a>(corpus: &[Entry<'a>], explorer: &mut Explorer<'a>, rng
             0 => _ = calls.remove(place),
             1 => calls.insert(place, explorer.any_call(rng)),
             2 => {
-                let copies = 1 << rng.below(7);
+                let copies = 1 << rng.below(10);
                 calls.splice(place..place, vec![calls[place].clone(); copies]);
             }
             3 => {

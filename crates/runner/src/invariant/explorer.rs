@@ -95,13 +95,8 @@ impl<'a> Explorer<'a> {
         self.menu.len()
     }
 
-    /// The places on the menu of a random half of its functions.
-    pub(super) fn half_of_menu(&self, rng: &mut Rng) -> Vec<usize> {
-        self.functions().filter(|_| rng.chance(50)).flatten().collect()
-    }
-
     /// The places on the menu of each function.
-    fn functions(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn functions(&self) -> impl Iterator<Item = Range<usize>> {
         let from = |start: usize| Some(start..start + self.menu.get(start)?.1.weight);
         std::iter::successors(from(0), move |last| from(last.end))
     }

@@ -10,7 +10,7 @@ use super::{
     run::{Charge, Run},
 };
 use crate::executor::Checkpoint;
-use alloy_primitives::I256;
+use alloy_primitives::{Address, I256, Selector, map::HashSet};
 use skribe_fuzz::{Rng, Seed};
 use skribe_guide::{Coverage, Effort, Feature, Guidance, Origin, Promise};
 use std::{
@@ -34,6 +34,8 @@ pub(super) struct Guide<'a> {
     pub corpus: Vec<Entry<'a>>,
     pub explorer: Explorer<'a>,
     pub rng: Rng,
+    /// The functions in which an equality was in the way when they were last followed.
+    pub stubborn: HashSet<(Address, Selector)>,
     /// What its own sequences have shown about each property since this was last taken.
     evidence: Vec<Evidence<'a>>,
     /// For each optimisation target, the highest score in the corpus.
@@ -51,6 +53,7 @@ impl<'a> Guide<'a> {
             corpus: Vec::new(),
             explorer,
             rng: Rng::for_case(seed, u64::MAX),
+            stubborn: HashSet::default(),
             evidence: vec![Evidence::default(); properties],
             best: vec![None; properties],
             busy: Duration::ZERO,
@@ -64,11 +67,21 @@ impl<'a> Guide<'a> {
 
     fn keep(&mut self, calls: &Arc<[Call<'a>]>, mut gain: Gain, origin: Origin) -> Option<Promise> {
         let promise = self.guidance.admit(&mut gain.features, origin)?;
-        let entry = Entry::new(calls.clone(), gain.calls, promise);
         let kept = (origin == Origin::Random).then_some((self.corpus.len(), gain.features));
-        self.guidance.agenda.add(promise, -(gain.calls as i64), Lead { entry: entry.clone(), kept });
-        self.corpus.push(entry);
+        self.add(Lead { entry: Entry::new(calls.clone(), gain.calls, promise), kept }, gain.calls);
         Some(promise)
+    }
+
+    /// Keeps a sequence that is remarkable for something else than its coverage.
+    pub(super) fn keep_whole(&mut self, calls: Vec<Call<'a>>, promise: Promise) -> Promise {
+        let len = calls.len();
+        self.add(Lead { entry: Entry::new(calls.into(), len, promise), kept: None }, len);
+        promise
+    }
+
+    fn add(&mut self, lead: Lead<'a>, len: usize) {
+        self.corpus.push(lead.entry.clone());
+        self.guidance.agenda.add(lead.entry.promise, -(len as i64), lead);
     }
 
     /// Keeps a sequence that raised the score of an optimisation target, for later runs to climb on from.
@@ -76,7 +89,7 @@ impl<'a> Guide<'a> {
         if let Some(earlier) = self.best[property].replace(score).or(Some(I256::MIN))
             && earlier < score
         {
-            self.corpus.push(Entry::new(calls.into(), calls.len(), Promise::Breakthrough));
+            self.keep_whole(calls.to_vec(), Promise::Progress);
         }
     }
 
@@ -106,7 +119,7 @@ impl<'a> Guide<'a> {
                 calls = self.shorten(charge, calls, &features);
                 self.corpus[place] = Entry::new(calls.clone().into(), calls.len(), promise);
             }
-            self.study(charge, calls);
+            self.study(charge, calls, promise);
         }
         self.busy += start.elapsed();
     }

@@ -17,6 +17,7 @@ mod novelty;
 mod property;
 mod pursuit;
 mod reads;
+mod relate;
 mod run;
 mod saved;
 mod selection;

@@ -39,13 +39,19 @@ impl Novelty {
         let function = step.calldata.first_chunk().map(Selector::from).unwrap_or_default();
         self.see(Feature::work(function, receipt.execution_gas()));
         for (address, account) in &executor.evm().journal().state {
+            let mut has_changed = false;
             for (key, slot) in account.changed_storage_slots() {
+                has_changed = true;
                 let [whole, part] =
                     Feature::states(*address, *key, function, slot.original_value, slot.present_value);
                 self.see(whole);
                 if part != whole {
                     self.see(part);
                 }
+            }
+            let slots = account.storage.iter().map(|(key, slot)| (*key, slot.present_value));
+            if let Some(mode) = has_changed.then(|| Feature::mode(*address, slots)).flatten() {
+                self.see(mode);
             }
         }
     }

@@ -5,6 +5,7 @@ use super::{
     chain::Outcome,
     explorer::Call,
     guide::Guide,
+    relate::Relator,
     run::{Charge, Run},
     targets::Targets,
 };
@@ -12,19 +13,20 @@ use crate::{
     executor::Checkpoint,
     guidance::{self, Variables},
 };
-use alloy_primitives::U256;
+use alloy_primitives::{Address, Selector, U256};
 use itertools::Itertools;
 use skribe_evm::{
     Env, Operation,
     shadow::{Ambient, Shadow},
 };
 use skribe_fuzz::{Field, Scalar};
-use skribe_guide::{Domain, Effort, Origin, Problem, Solution};
+use skribe_guide::{Domain, Effort, Origin, Problem, Promise, Solution, SolutionKind};
 
 /// The arguments of this many of the last calls are variables.
 const FOLLOWED_CALLS: usize = 10;
-/// At most this many functions are tried after a sequence.
-const PROBES: usize = 24;
+/// How many calls are tried after a sequence.
+const LEAST_PROBES: usize = 6;
+const MOST_PROBES: usize = 24;
 /// A study is followed for at least this long, even if the budget does not cover it.
 const LEAST_STUDY: Effort = Effort::micros(5000);
 
@@ -44,17 +46,30 @@ struct Study<'c, 'a> {
     variables: Variables<(usize, Part)>,
     /// Of making the sequence.
     effort: Effort,
+    /// About what the study of a longer sequence will cost.
+    cost: Effort,
 }
 
 /// The state after the first so many calls of a sequence.
 type Midway<'s> = (usize, &'s Checkpoint);
 
 impl<'a> Guide<'a> {
-    pub(super) fn study(&mut self, charge: &Charge<'a>, mut calls: Vec<Call<'a>>) -> Option<()> {
+    pub(super) fn study(
+        &mut self,
+        charge: &Charge<'a>,
+        mut calls: Vec<Call<'a>>,
+        promise: Promise,
+    ) -> Option<()> {
         let followed = calls.split_off(calls.len().saturating_sub(FOLLOWED_CALLS));
         let mut run = self.replay(charge, calls, self.guidance.coverage.clone());
-        let shadow = Some(guidance::shadow(self.guidance.budget.left().max(LEAST_STUDY)));
-        let mut study = Study { charge, shadow, variables: Variables::default(), effort: Effort::default() };
+        let shadow = Some(charge.test.shadow(self.guidance.budget.left().max(LEAST_STUDY)));
+        let mut study = Study {
+            charge,
+            shadow,
+            variables: Variables::default(),
+            effort: Effort::default(),
+            cost: Effort::default(),
+        };
         let count = followed.len();
         // After a discard the variables would belong to calls that are not there.
         let outcomes = (1..).zip(followed).map(|(number, call)| {
@@ -65,32 +80,62 @@ impl<'a> Guide<'a> {
         study.effort = run.effort;
         self.finish(run, Origin::Varied);
         let mark = study.shadow.as_ref()?.mark();
+        study.cost = study.effort
+            + Effort::of_following(study.shadow.as_ref()?.steps)
+            + Effort::of_running(10 * LEAST_PROBES as u64, 0);
         let probes = match last? {
-            None | Some(Outcome::Succeeded) => self.explorer.one_call_each(PROBES, &mut self.rng),
+            None | Some(Outcome::Succeeded) => self.probes(&calls, promise),
             _ => Vec::new(),
         };
         self.solve(&mut study, &calls, 0, None);
 
         let known = study.variables.parts.len();
-        for probe in probes {
+        for (probe, is_followed) in probes {
             if self.guidance.budget.is_spent() || !charge.needs(0) {
                 break;
             }
             study.shadow.as_mut()?.rewind(&mark);
             study.variables.truncate(known);
             let mut run = self.resume(charge, &calls, &end);
-            let outcome = self.follow(&mut study, &mut run, probe.clone(), true);
-            self.finish(run, Origin::Varied);
-            if outcome.is_some() {
-                self.solve(
-                    &mut study,
-                    &[&calls[..], &[probe]].concat(),
-                    mark.conditions,
-                    Some((calls.len(), &end)),
-                );
+            let outcome = match is_followed {
+                true => self.follow(&mut study, &mut run, probe.clone(), true),
+                false => self.make(&mut run, probe.clone(), true),
+            };
+            if let Some(promise) = self.finish(run, Origin::Varied) {
+                self.guidance.reward(promise, study.cost);
+            }
+            if is_followed && outcome.is_some() {
+                let function = Self::function(&probe);
+                let longer = [&calls[..], &[probe]].concat();
+                match self.solve(&mut study, &longer, mark.conditions, Some((calls.len(), &end))) {
+                    true => self.stubborn.insert(function),
+                    false => self.stubborn.remove(&function),
+                };
             }
         }
         Some(())
+    }
+
+    /// The calls to try after `made`, and whether to follow each. The stubborn functions are always followed,
+    /// and the others where the sequence is promising.
+    fn probes(&mut self, made: &[Call<'a>], promise: Promise) -> Vec<(Call<'a>, bool)> {
+        let mut probes = Vec::new();
+        for turn in 0..LEAST_PROBES {
+            for mut call in self.explorer.one_call_each(MOST_PROBES, &mut self.rng) {
+                Relator::after(made).relate(&mut call, made, &self.explorer, &mut self.rng);
+                let is_followed = turn == 0
+                    && (promise > Promise::Slight || self.stubborn.contains(&Self::function(&call)));
+                probes.push((call, is_followed));
+            }
+            if probes.len() >= LEAST_PROBES {
+                break;
+            }
+        }
+        probes
+    }
+
+    fn function(call: &Call<'_>) -> (Address, Selector) {
+        (call.step.target, call.step.calldata.first_chunk().map(Selector::from).unwrap_or_default())
     }
 
     fn resume<'c>(&self, charge: &'c Charge<'a>, made: &[Call<'a>], at: &Checkpoint) -> Run<'c, 'a> {
@@ -118,15 +163,15 @@ impl<'a> Guide<'a> {
         outcome
     }
 
-    /// Tries the solutions for the conditions from `first_goal` on.
+    /// Tries the solutions for the conditions from `first_goal` on. Returns whether an equality was in the way.
     fn solve(
         &mut self,
         study: &mut Study<'_, 'a>,
         calls: &[Call<'a>],
         first_goal: usize,
         midway: Option<Midway<'_>>,
-    ) {
-        let Some(shadow) = &mut study.shadow else { return };
+    ) -> bool {
+        let Some(shadow) = &mut study.shadow else { return false };
         let each = Effort(study.effort.0 / calls.len().max(1) as u64) + Effort::of_running(3, 0);
         let solutions = self.guidance.solve(Problem {
             formula: &mut shadow.formula,
@@ -135,8 +180,7 @@ impl<'a> Guide<'a> {
             cost_of_trying: if midway.is_some() { each } else { each + study.effort },
             takes_near_misses: true,
         });
-        let cost_of_study = study.effort + Effort::of_following(shadow.steps);
-        for solution in solutions {
+        for solution in solutions.found {
             let Some((first_changed, mut solved)) = self.apply(study, calls, &solution) else { continue };
             let run = match midway.filter(|(made, _)| first_changed >= *made) {
                 Some((made, state)) => {
@@ -146,10 +190,23 @@ impl<'a> Guide<'a> {
                 }
                 None => self.replay(study.charge, solved, self.guidance.coverage.clone()),
             };
-            if let Some(promise) = self.finish(run, Origin::Solved) {
-                self.guidance.reward(promise, cost_of_study);
-            }
+            let landmark = match solution.kind {
+                SolutionKind::Nearest => Some(Promise::Progress),
+                SolutionKind::Equality | SolutionKind::Boundary => Some(Promise::Frontier),
+                SolutionKind::Other => None,
+            };
+            let has_effect = run.calls.len() == calls.len()
+                && run.calls.last().is_some_and(|call| call.outcome == Outcome::Succeeded);
+            let landmark = landmark.filter(|_| has_effect).map(|promise| (promise, run.calls.clone()));
+            let promise = match (self.finish(run, Origin::Solved), landmark) {
+                (reached, Some((promise, calls))) if reached < Some(promise) => {
+                    Some(self.keep_whole(calls, promise))
+                }
+                (reached, _) => reached,
+            };
+            promise.into_iter().for_each(|promise| self.guidance.reward(promise, study.cost));
         }
+        solutions.has_open_needle
     }
 
     /// The calls with a solution's values, and the index of the first that it changes. Returns nothing if
