@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 /// Why an input deserves a closer look, the weakest reason first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Promise {
     /// It is in the corpus.
     Slight,
-    /// A random input took a branch whose other way nothing has taken, or reached a new state.
+    /// It reached a new combination of small states, or a turning point between calls.
+    NewState,
+    /// A random input reached new code.
     Frontier,
-    /// A solved input met an exact condition and went further, or reached a new state.
+    /// A solved input went further, or came nearer to a goal than any before it.
     Progress,
     /// Guidance reached code that random inputs did not.
     Breakthrough,

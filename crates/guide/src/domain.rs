@@ -35,6 +35,11 @@ impl Domain {
         }
     }
 
+    /// The greatest value as a word, where negative ones are the greatest.
+    pub fn greatest_word(self) -> U256 {
+        if self.min().is_zero() { self.max() } else { U256::MAX }
+    }
+
     /// `word` without the bits that the type does not have.
     pub(crate) fn truncate(self, word: U256) -> U256 {
         if let Self::Scalar(scalar) = self { scalar.fit(word) } else { self.clamp(word) }

@@ -44,7 +44,7 @@ pub struct Solution {
 pub enum SolutionKind {
     /// It makes two values equal, which chance is unlikely to.
     Equality,
-    /// It is the first to put a value at a turning point, or as near to one as it gets.
+    /// It is the first to put a value at a turning point.
     Boundary,
     /// It misses, but comes nearer than any before it.
     Nearest,
@@ -155,7 +155,7 @@ impl Record {
                 if takes_near_misses && distance < self.closest - ONE_PERCENT =>
             {
                 let is_first = replace(&mut self.closest, distance) == u64::MAX;
-                (values, if is_first { SolutionKind::Boundary } else { SolutionKind::Nearest })
+                (values, if is_first { SolutionKind::Other } else { SolutionKind::Nearest })
             }
             _ => return None,
         };
@@ -169,7 +169,7 @@ impl Goal {
         if self.rank != Rank::Boundary {
             return Some(Aim { term, holds: formula[term].value.is_zero() });
         }
-        let Source::Binary(_, a, b) = formula[core(formula, term)].source else { return None };
+        let Source::Binary(_, a, b) = formula[formula.core(term)].source else { return None };
         let a = formula.with_constant(Operation::Add, a, U256::from(self.gap));
         let term = formula.binary(Operation::Eq, a, b);
         formula[term].value.is_zero().then_some(Aim { term, holds: true })
@@ -205,7 +205,7 @@ fn list(formula: &Formula, first: usize, coverage: &Coverage) -> Vec<Goal> {
             Role::Assumption => formula[term].value.is_zero(),
             Role::SameKey => false,
         };
-        let comparison = &formula[core(formula, term)];
+        let comparison = &formula[formula.core(term)];
         let is_inequality = matches!(comparison.source, Source::Binary(Operation::Lt | Operation::SLt, ..));
         let needs_equality = match comparison.source {
             Source::Binary(Operation::Eq | Operation::And, ..) => comparison.value.is_zero(),
@@ -228,15 +228,7 @@ fn list(formula: &Formula, first: usize, coverage: &Coverage) -> Vec<Goal> {
 /// Tells conditions apart by where their values were made, since many share the branch of a helper.
 fn place(formula: &Formula, condition: &Condition) -> u64 {
     let site = if let Role::Branch(edge) = condition.role { edge.0 >> 1 } else { 0 };
-    let comparison = &formula[core(formula, condition.term)];
+    let comparison = &formula[formula.core(condition.term)];
     let origins = comparison.source.operands().map(|operand| formula[operand].origin);
     origins.fold(digest([site, comparison.origin.into()]), |place, origin| digest([place, origin.into()]))
-}
-
-/// `term` without the tests for zero around it.
-fn core(formula: &Formula, mut term: Term) -> Term {
-    while let Some(inner) = formula.negated(term) {
-        term = inner;
-    }
-    term
 }

@@ -10,8 +10,7 @@ const REWARD: Effort = Effort::micros(200);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Random,
-    Varied,
-    Solved,
+    Guided,
 }
 
 /// `T` is a lead: something to do with an input.
@@ -41,11 +40,10 @@ impl<T> Guidance<T> {
         features.sort_unstable();
         let best = features.first()?;
         Some(match origin {
-            Origin::Random if best.is_edge() || best.is_mode() => Promise::Frontier,
-            _ if best.is_edge() => Promise::Breakthrough,
-            _ if best.is_mode() => Promise::Progress,
-            Origin::Solved => Promise::Frontier,
-            Origin::Random | Origin::Varied => Promise::Slight,
+            Origin::Guided if best.is_edge() => Promise::Breakthrough,
+            _ if best.is_edge() => Promise::Frontier,
+            _ if best.is_mode() => Promise::NewState,
+            _ => Promise::Slight,
         })
     }
 
@@ -54,6 +52,7 @@ impl<T> Guidance<T> {
         match promise {
             Promise::Breakthrough => self.budget.reward(REWARD + study.percent(300)),
             Promise::Progress => self.budget.reward(study),
+            Promise::NewState => self.budget.reward(study.percent(50)),
             Promise::Slight | Promise::Frontier => {}
         }
     }

@@ -70,7 +70,7 @@ impl<T> Variables<T> {
     pub(crate) fn add(&mut self, shadow: &mut Shadow, part: T, domain: Domain, value: U256) -> Term {
         self.parts.push(part);
         self.domains.push(domain);
-        shadow.formula.variable(self.parts.len() as u32 - 1, value)
+        shadow.formula.variable(self.parts.len() as u32 - 1, value, domain.greatest_word())
     }
 
     /// Makes variables of the arguments of the coming transaction.

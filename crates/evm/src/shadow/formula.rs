@@ -1,7 +1,8 @@
 //! What transactions computed from their inputs, and which of those results decided their course.
 
+use super::range::Range;
 use crate::{Edge, Operation, tier::evaluate};
-use alloy_primitives::U256;
+use alloy_primitives::{U256, keccak256};
 
 /// A value that depends on the inputs, or a constant that was combined with one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,8 +41,10 @@ pub enum Source {
     /// `AddMod` or `MulMod`, the modulus last.
     Modular(Operation, Term, Term, Term),
     Power(Term, Term),
-    /// The Keccak hash of followed data. Only equality sees through it; to all else it is a constant.
+    /// The Keccak hash of followed data. It counts as a constant, except where it is compared or is a key.
     Hash,
+    /// The Keccak hash of that many bytes of up to three words.
+    Keccak(u8, [Term; 3]),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +67,10 @@ impl Source {
             Self::Modular(Operation::AddMod, a, b, modulus) => value(a).add_mod(value(b), value(modulus)),
             Self::Modular(_, a, b, modulus) => value(a).mul_mod(value(b), value(modulus)),
             Self::Power(base, exponent) => value(base).pow(value(exponent)),
+            Self::Keccak(len, words) => {
+                let data = words.map(|word| value(word).to_be_bytes::<32>());
+                keccak256(&data.as_flattened()[..len.into()]).into()
+            }
             Self::Constant | Self::Variable(_) | Self::Hash => return None,
         })
     }
@@ -73,6 +80,7 @@ impl Source {
         let operands = match self {
             Self::Binary(_, a, b) | Self::Power(a, b) => [a, b, Term::NONE],
             Self::Modular(_, a, b, modulus) => [a, b, modulus],
+            Self::Keccak(_, words) => words,
             Self::Constant | Self::Variable(_) | Self::Hash => [Term::NONE; 3],
         };
         operands.into_iter().take_while(|operand| *operand != Term::NONE)
@@ -98,15 +106,34 @@ pub enum Role {
 
 pub struct Formula {
     nodes: Vec<Node>,
+    /// Of each node, on the path that was taken.
+    ranges: Vec<Range>,
+    /// The ranges that conditions have replaced, in order.
+    wider: Vec<(Term, Range)>,
     /// In the order in which they were met.
     pub conditions: Vec<Condition>,
     pub(super) pc: u32,
 }
 
+/// How long a formula was at some time.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    nodes: usize,
+    wider: usize,
+    pub conditions: usize,
+}
+
 impl Default for Formula {
     fn default() -> Self {
         let unused = Node { source: Source::Constant, value: U256::ZERO, variables: 0, origin: 0 };
-        Self { nodes: vec![unused; Term::LAYOUT.index() + 1], conditions: Vec::new(), pc: 0 }
+        let len = Term::LAYOUT.index() + 1;
+        Self {
+            nodes: vec![unused; len],
+            ranges: vec![Range::ANY; len],
+            wider: Vec::new(),
+            conditions: Vec::new(),
+            pc: 0,
+        }
     }
 }
 
@@ -133,12 +160,18 @@ impl Formula {
         }
     }
 
-    pub fn constant(&mut self, value: U256) -> Term {
-        self.add(Source::Constant, value, 0)
+    /// `term` without the tests for zero around it.
+    pub fn core(&self, term: Term) -> Term {
+        std::iter::successors(Some(term), |term| self.negated(*term)).last().unwrap_or(term)
     }
 
-    pub fn variable(&mut self, number: u32, value: U256) -> Term {
-        self.add(Source::Variable(number), value, 1 << (number % 64))
+    pub fn constant(&mut self, value: U256) -> Term {
+        self.add(Source::Constant, value, 0, Range::only(value))
+    }
+
+    /// As a word, it is never above `most`.
+    pub fn variable(&mut self, number: u32, value: U256, most: U256) -> Term {
+        self.add(Source::Variable(number), value, 1 << (number % 64), Range::up_to(most.max(value)))
     }
 
     pub fn binary(&mut self, operation: Operation, a: Term, b: Term) -> Term {
@@ -158,12 +191,27 @@ impl Formula {
     /// An operation whose result is known.
     #[inline]
     pub(super) fn derived(&mut self, source: Source, value: U256) -> Term {
-        let variables = source.operands().fold(0, |all, operand| all | self[operand].variables);
-        self.add(source, value, variables)
+        let range = match source {
+            Source::Binary(operation, a, b) => Range::of(operation, self.range(a), self.range(b)),
+            _ => Range::ANY,
+        };
+        self.bounded(source, value, range)
     }
 
     #[inline]
-    pub(super) fn add(&mut self, source: Source, value: U256, variables: u64) -> Term {
+    pub(super) fn bounded(&mut self, source: Source, value: U256, range: Range) -> Term {
+        let variables = source.operands().fold(0, |all, operand| all | self[operand].variables);
+        self.add(source, value, variables, range)
+    }
+
+    #[inline]
+    pub(super) fn range(&self, term: Term) -> Range {
+        self.ranges[term.index()]
+    }
+
+    #[inline]
+    fn add(&mut self, source: Source, value: U256, variables: u64, range: Range) -> Term {
+        self.ranges.push(range);
         self.nodes.push(Node { source, value, variables, origin: self.pc });
         Term(self.nodes.len() as u32 - 1)
     }
@@ -187,12 +235,28 @@ impl Formula {
     }
 
     pub(super) fn require(&mut self, term: Term, role: Role) {
-        if self.varies(term) {
-            self.conditions.push(Condition { term, role });
+        let Range { least, most } = self.range(term);
+        if !self.varies(term) || !least.is_zero() || most.is_zero() {
+            return;
+        }
+        self.conditions.push(Condition { term, role });
+        if let (Role::Branch(_) | Role::Assumption, Source::Binary(Operation::Lt, a, b)) =
+            (role, self[self.core(term)].source)
+        {
+            let narrowed = Range::narrowed(self.range(a), self.range(b), self[a].value < self[b].value);
+            for (term, range) in [a, b].into_iter().zip(narrowed) {
+                self.wider.push((term, std::mem::replace(&mut self.ranges[term.index()], range)));
+            }
         }
     }
 
-    pub(super) fn truncate(&mut self, nodes: usize, conditions: usize) {
+    pub(super) fn extent(&self) -> Extent {
+        Extent { nodes: self.nodes.len(), wider: self.wider.len(), conditions: self.conditions.len() }
+    }
+
+    pub(super) fn truncate(&mut self, Extent { nodes, wider, conditions }: Extent) {
+        self.wider.drain(wider..).rev().for_each(|(term, range)| self.ranges[term.index()] = range);
+        self.ranges.truncate(nodes);
         self.nodes.truncate(nodes);
         self.conditions.truncate(conditions);
     }

@@ -45,7 +45,7 @@ impl Hashes {
         let is_followed = preimage.words.iter().chain([&len]).any(|(term, _)| formula.varies(*term));
         self.by_hash.entry(hash).or_default().push(self.preimages.len());
         self.preimages.push(preimage);
-        if is_followed { formula.add(Source::Hash, hash, 0) } else { Term::NONE }
+        if is_followed { formula.derived(Source::Hash, hash) } else { Term::NONE }
     }
 
     fn compare_key(&self, key: Word, mapping: U256, formula: &mut Formula) {
@@ -59,7 +59,7 @@ impl Hashes {
             }
         }
         for other in keys {
-            let same = equality(key, other, formula);
+            let same = self.equality(key, other, formula);
             formula.require(same, Role::SameKey);
         }
     }
@@ -69,10 +69,10 @@ impl Hashes {
         // Equal hashes were made twice.
         let (a, b) = (self.preimage(a, 0)?, self.preimage(b, usize::from(a == b))?);
         if a.len.1 != b.len.1 {
-            return Some(equality(a.len, b.len, formula));
+            return Some(self.equality(a.len, b.len, formula));
         }
         let equalities: Vec<_> =
-            a.words.iter().zip(&b.words).map(|(a, b)| equality(*a, *b, formula)).collect();
+            a.words.iter().zip(&b.words).map(|(a, b)| self.equality(*a, *b, formula)).collect();
         equalities.into_iter().reduce(|all, next| formula.binary(Operation::And, all, next))
     }
 
@@ -90,6 +90,22 @@ impl Hashes {
         })
     }
 
+    fn equality(&self, a: Word, b: Word, formula: &mut Formula) -> Term {
+        let [a, b] = [a, b]
+            .map(|word| self.spelled_out(word, formula).unwrap_or_else(|| formula.operand(word.0, word.1)));
+        formula.binary(Operation::Eq, a, b)
+    }
+
+    /// A short hash as a term that follows its data, so that an id which is made from arguments keeps up with them.
+    fn spelled_out(&self, (term, hash): Word, formula: &mut Formula) -> Option<Term> {
+        let Preimage { len, words, .. } =
+            (formula[term].source == Source::Hash).then(|| self.preimage(hash, 0))??;
+        let mut terms = [Term::NONE; 3];
+        (words.len() <= terms.len()).then_some(())?;
+        terms.iter_mut().zip(words).for_each(|(term, word)| *term = formula.operand(word.0, word.1));
+        Some(formula.derived(Source::Keccak(len.1.try_into().ok()?, terms), hash))
+    }
+
     pub(super) fn len(&self) -> usize {
         self.preimages.len()
     }
@@ -101,11 +117,6 @@ impl Hashes {
             !indices.is_empty()
         });
     }
-}
-
-fn equality(a: Word, b: Word, formula: &mut Formula) -> Term {
-    let [a, b] = [a, b].map(|(term, value)| formula.operand(term, value));
-    formula.binary(Operation::Eq, a, b)
 }
 
 impl Preimage {

@@ -9,8 +9,10 @@ mod formula;
 mod hashes;
 mod meaning;
 mod opcodes;
+mod range;
+mod simplify;
 
-pub use formula::{Condition, Formula, Node, Role, Source, Term};
+pub use formula::{Condition, Extent, Formula, Node, Role, Source, Term};
 pub use hashes::Preimages;
 pub use meaning::{Ambient, Glossary, Meaning};
 
@@ -61,8 +63,7 @@ struct Frame {
 
 /// How much a shadow held at some time.
 pub struct Mark {
-    nodes: usize,
-    pub conditions: usize,
+    pub formula: Extent,
     hashes: usize,
     stored: HashMap<Slot, Term>,
     ambient: [Term; 4],
@@ -106,10 +107,8 @@ impl Shadow {
     }
 
     pub fn mark(&self) -> Mark {
-        let (nodes, conditions) = (self.formula.nodes().len(), self.formula.conditions.len());
         Mark {
-            nodes,
-            conditions,
+            formula: self.formula.extent(),
             hashes: self.hashes.len(),
             stored: self.stored.clone(),
             ambient: self.ambient,
@@ -119,7 +118,7 @@ impl Shadow {
     /// Forgets the transactions since `mark`.
     pub fn rewind(&mut self, mark: &Mark) {
         self.stored.clone_from(&mark.stored);
-        self.formula.truncate(mark.nodes, mark.conditions);
+        self.formula.truncate(mark.formula);
         self.hashes.truncate(mark.hashes);
         self.ambient = mark.ambient;
     }

@@ -158,7 +158,7 @@ impl Shadow {
             MULMOD => Source::Modular(Operation::MulMod, x, y, formula.operand(c.0, c.1)),
             _ => Source::Binary(binary_kind(opcode), x, y),
         };
-        formula.derived(source, result)
+        formula.simplified(source, result)
     }
 
     fn hash(

@@ -82,7 +82,7 @@ impl Inversion<'_, '_> {
                 let modulus = self.model.value(modulus);
                 self.ring(if operation == AddMod { Add } else { Mul }, a, b, Want { modulus, ..want });
             }
-            Source::Power(..) | Source::Constant | Source::Hash => {}
+            Source::Power(..) | Source::Keccak(..) | Source::Constant | Source::Hash => {}
         }
     }
 
@@ -201,10 +201,12 @@ impl Inversion<'_, '_> {
                     self.want_modulo(
                         term,
                         wanted,
-                        if operation == And && own <= held { modulus } else { U256::ZERO });
-if operation == And && own <= held && value > held {
-self.want(term, if value.bit(255) { U256::ZERO } else { held });
-}}
+                        if operation == And && own <= held { modulus } else { U256::ZERO },
+                    );
+                    if operation == And && own <= held && value > held {
+                        self.want(term, if value.bit(255) { U256::ZERO } else { held });
+                    }
+                }
             }
             Shl => {
                 self.want(b, y & !(U256::MAX >> distance) | value >> distance);

@@ -153,6 +153,7 @@ impl<'a> Model<'a> {
         self.work += match node.source {
             Source::Binary(Operation::Div | Operation::Mod | Operation::SDiv | Operation::SMod, ..) => 30,
             Source::Modular(..) | Source::Power(..) => 100,
+            Source::Keccak(..) => 400,
             _ => 8,
         };
         self.values[term.index()] = value;

@@ -94,7 +94,7 @@ impl Guide {
                     for _ in 0..VARIATIONS {
                         let varied = fuzzer.vary(&case, &mut self.rng);
                         if !self.guidance.budget.is_spent() {
-                            self.try_new(fuzzer, &mut executor, &varied, Origin::Varied)?;
+                            self.try_new(fuzzer, &mut executor, &varied)?;
                         }
                     }
                 }
@@ -114,7 +114,7 @@ impl Guide {
         let mut variables = Variables::default();
         variables.add_arguments(&mut shadow, &fuzzer.inputs, &case.calldata, |field| field);
         executor.evm_mut().shadow = Some(shadow);
-        let studied = self.try_case(fuzzer, executor, case, Origin::Varied)?;
+        let studied = self.try_case(fuzzer, executor, case)?;
         let Some(mut shadow) = executor.evm_mut().shadow.take() else { return Ok(()) };
 
         let cost_of_trying = executor.effort(studied.gas);
@@ -138,7 +138,7 @@ impl Guide {
                 .iter()
                 .any(|&(number, _)| matches!(variables.domains[number as usize], Domain::Length(_)));
             let solved = Case { calldata: calldata.into(), ..*case };
-            match self.try_new(fuzzer, executor, &solved, Origin::Solved)? {
+            match self.try_new(fuzzer, executor, &solved)? {
                 Some(Trial { promise: Some(promise), .. }) => self.guidance.reward(promise, cost_of_study),
                 // One more turn of a loop that compares item by item takes no new edge.
                 Some(Trial { gas, .. })
@@ -159,10 +159,9 @@ impl Guide {
         fuzzer: &Fuzzer<'_>,
         executor: &mut Executor,
         case: &Case,
-        origin: Origin,
     ) -> Result<Option<Trial>, Interruption> {
         let is_new = self.tried.insert(case.calldata.clone());
-        is_new.then(|| self.try_case(fuzzer, executor, case, origin)).transpose()
+        is_new.then(|| self.try_case(fuzzer, executor, case)).transpose()
     }
 
     fn try_case(
@@ -170,7 +169,6 @@ impl Guide {
         fuzzer: &Fuzzer<'_>,
         executor: &mut Executor,
         case: &Case,
-        origin: Origin,
     ) -> Result<Trial, Interruption> {
         self.guidance.executions += 1;
         let (verdict, receipt) = fuzzer.try_case(executor, case).map_err(Interruption::Broken)?;
@@ -180,7 +178,7 @@ impl Guide {
         let gas = receipt.execution_gas();
         self.guidance.budget.spend(executor.effort(gas));
         let mut features = fuzzer.features(executor, &receipt).collect();
-        let promise = self.guidance.admit(&mut features, origin);
+        let promise = self.guidance.admit(&mut features, Origin::Guided);
         if let Some(promise) = promise {
             self.corpus.push(case.clone());
             self.guidance.agenda.add(promise, gas as i64, Lead::Study(case.clone()));

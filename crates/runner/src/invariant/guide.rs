@@ -10,7 +10,10 @@ use super::{
     run::{Charge, Run},
 };
 use crate::executor::Checkpoint;
-use alloy_primitives::{Address, I256, Selector, map::HashSet};
+use alloy_primitives::{
+    Address, I256, Selector,
+    map::{HashMap, HashSet},
+};
 use skribe_fuzz::{Rng, Seed};
 use skribe_guide::{Coverage, Effort, Feature, Guidance, Origin, Promise};
 use std::{
@@ -40,6 +43,8 @@ pub(super) struct Guide<'a> {
     evidence: Vec<Evidence<'a>>,
     /// For each optimisation target, the highest score in the corpus.
     best: Vec<Option<I256>>,
+    /// How many leads there have been, by their promise and the function that they end in.
+    leads: HashMap<(Promise, Option<(Address, Selector)>), i64>,
     busy: Duration,
 }
 
@@ -56,6 +61,7 @@ impl<'a> Guide<'a> {
             stubborn: HashSet::default(),
             evidence: vec![Evidence::default(); properties],
             best: vec![None; properties],
+            leads: HashMap::default(),
             busy: Duration::ZERO,
         }
     }
@@ -67,7 +73,8 @@ impl<'a> Guide<'a> {
 
     fn keep(&mut self, calls: &Arc<[Call<'a>]>, mut gain: Gain, origin: Origin) -> Option<Promise> {
         let promise = self.guidance.admit(&mut gain.features, origin)?;
-        let kept = (origin == Origin::Random).then_some((self.corpus.len(), gain.features));
+        let kept = (origin == Origin::Random && promise > Promise::Slight)
+            .then_some((self.corpus.len(), gain.features));
         self.add(Lead { entry: Entry::new(calls.clone(), gain.calls, promise), kept }, gain.calls);
         Some(promise)
     }
@@ -81,7 +88,13 @@ impl<'a> Guide<'a> {
 
     fn add(&mut self, lead: Lead<'a>, len: usize) {
         self.corpus.push(lead.entry.clone());
-        self.guidance.agenda.add(lead.entry.promise, -(len as i64), lead);
+        let promise = lead.entry.promise;
+        let alike =
+            self.leads.entry((promise, lead.entry.last().map(|call| call.step.function()))).or_default();
+        *alike += 1;
+        // A climb goes on from its highest point. Other leads take turns by function, the short ones first.
+        let score = if promise == Promise::Progress { 0 } else { -(2 * *alike + len as i64) };
+        self.guidance.agenda.add(promise, score, lead);
     }
 
     /// Keeps a sequence that raised the score of an optimisation target, for later runs to climb on from.
@@ -105,7 +118,7 @@ impl<'a> Guide<'a> {
         let mut run = self.start(charge, &charge.test.start, self.guidance.coverage.clone());
         self.explorer.restart();
         calls.into_iter().try_for_each(|call| self.make(&mut run, call, true).map(drop));
-        self.finish(run, Origin::Varied);
+        self.finish(run);
     }
 
     /// Follows leads until none is left, or no budget.
@@ -188,11 +201,11 @@ impl<'a> Guide<'a> {
     }
 
     /// Takes in all that a run of its own has shown, and rates the best of what it reached.
-    pub(super) fn finish(&mut self, run: Run<'_, 'a>, origin: Origin) -> Option<Promise> {
+    pub(super) fn finish(&mut self, run: Run<'_, 'a>) -> Option<Promise> {
         self.account_for(&run);
         let gains = run.novelty.map(|novelty| novelty.gains).filter(|gains| !gains.is_empty())?;
         let calls = run.calls.into();
-        gains.into_iter().filter_map(|gain| self.keep(&calls, gain, origin)).max()
+        gains.into_iter().filter_map(|gain| self.keep(&calls, gain, Origin::Guided)).max()
     }
 
     pub(super) fn take_evidence(&mut self) -> Vec<Evidence<'a>> {

@@ -2,7 +2,7 @@
 
 use super::step::Step;
 use crate::executor::Executor;
-use alloy_primitives::Selector;
+
 use skribe_evm::Receipt;
 use skribe_guide::{Coverage, Feature};
 use std::sync::Arc;
@@ -36,7 +36,7 @@ impl Novelty {
 
     /// The step has succeeded, and its changes are still in the journal.
     pub(super) fn see_success(&mut self, step: &Step, executor: &Executor, receipt: &Receipt) {
-        let function = step.calldata.first_chunk().map(Selector::from).unwrap_or_default();
+        let (_, function) = step.function();
         self.see(Feature::work(function, receipt.execution_gas()));
         for (address, account) in &executor.evm().journal().state {
             let mut has_changed = false;

@@ -1,6 +1,6 @@
 //! One call of a sequence, with all that it takes to make it again.
 
-use alloy_primitives::{Address, Bytes, U256};
+use alloy_primitives::{Address, Bytes, Selector, U256};
 use serde::{Deserialize, Serialize};
 use skribe_evm::Env;
 use std::ops::AddAssign;
@@ -18,6 +18,13 @@ pub(super) struct Step {
     pub random_seed: u64,
     /// Under `call_override`, what took the place of each inner call that could be replaced.
     pub reentries: Vec<Option<Reentry>>,
+}
+
+impl Step {
+    /// The contract and the selector that it calls.
+    pub(super) fn function(&self) -> (Address, Selector) {
+        (self.target, self.calldata.first_chunk().map(Selector::from).unwrap_or_default())
+    }
 }
 
 /// A call that the receiver of another call makes instead of answering.

@@ -13,14 +13,14 @@ use crate::{
     executor::Checkpoint,
     guidance::{self, Variables},
 };
-use alloy_primitives::{Address, Selector, U256};
+use alloy_primitives::U256;
 use itertools::Itertools;
 use skribe_evm::{
     Env, Operation,
     shadow::{Ambient, Shadow},
 };
 use skribe_fuzz::{Field, Scalar};
-use skribe_guide::{Domain, Effort, Origin, Problem, Promise, Solution, SolutionKind};
+use skribe_guide::{Domain, Effort, Problem, Promise, Solution, SolutionKind};
 
 /// The arguments of this many of the last calls are variables.
 const FOLLOWED_CALLS: usize = 10;
@@ -78,7 +78,7 @@ impl<'a> Guide<'a> {
         let last = outcomes.collect::<Option<Vec<_>>>().map(|outcomes| outcomes.last().copied());
         let (calls, end) = (run.calls.clone(), run.chain.executor.checkpoint());
         study.effort = run.effort;
-        self.finish(run, Origin::Varied);
+        self.finish(run);
         let mark = study.shadow.as_ref()?.mark();
         study.cost = study.effort
             + Effort::of_following(study.shadow.as_ref()?.steps)
@@ -101,13 +101,13 @@ impl<'a> Guide<'a> {
                 true => self.follow(&mut study, &mut run, probe.clone(), true),
                 false => self.make(&mut run, probe.clone(), true),
             };
-            if let Some(promise) = self.finish(run, Origin::Varied) {
+            if let Some(promise) = self.finish(run) {
                 self.guidance.reward(promise, study.cost);
             }
             if is_followed && outcome.is_some() {
-                let function = Self::function(&probe);
+                let function = probe.step.function();
                 let longer = [&calls[..], &[probe]].concat();
-                match self.solve(&mut study, &longer, mark.conditions, Some((calls.len(), &end))) {
+                match self.solve(&mut study, &longer, mark.formula.conditions, Some((calls.len(), &end))) {
                     true => self.stubborn.insert(function),
                     false => self.stubborn.remove(&function),
                 };
@@ -124,7 +124,7 @@ impl<'a> Guide<'a> {
             for mut call in self.explorer.one_call_each(MOST_PROBES, &mut self.rng) {
                 Relator::after(made).relate(&mut call, made, &self.explorer, &mut self.rng);
                 let is_followed = turn == 0
-                    && (promise > Promise::Slight || self.stubborn.contains(&Self::function(&call)));
+                    && (promise > Promise::NewState || self.stubborn.contains(&call.step.function()));
                 probes.push((call, is_followed));
             }
             if probes.len() >= LEAST_PROBES {
@@ -132,10 +132,6 @@ impl<'a> Guide<'a> {
             }
         }
         probes
-    }
-
-    fn function(call: &Call<'_>) -> (Address, Selector) {
-        (call.step.target, call.step.calldata.first_chunk().map(Selector::from).unwrap_or_default())
     }
 
     fn resume<'c>(&self, charge: &'c Charge<'a>, made: &[Call<'a>], at: &Checkpoint) -> Run<'c, 'a> {
@@ -182,6 +178,11 @@ impl<'a> Guide<'a> {
         });
         for solution in solutions.found {
             let Some((first_changed, mut solved)) = self.apply(study, calls, &solution) else { continue };
+            let is_clock = |number: u32| {
+                matches!(study.variables.parts[number as usize].1, Part::Seconds | Part::Blocks)
+            };
+            let concerns_the_past = first_changed + 1 < calls.len()
+                || solution.values.iter().any(|(number, _)| is_clock(*number));
             let run = match midway.filter(|(made, _)| first_changed >= *made) {
                 Some((made, state)) => {
                     let mut run = self.resume(study.charge, &calls[..made], state);
@@ -192,13 +193,16 @@ impl<'a> Guide<'a> {
             };
             let landmark = match solution.kind {
                 SolutionKind::Nearest => Some(Promise::Progress),
-                SolutionKind::Equality | SolutionKind::Boundary => Some(Promise::Frontier),
-                SolutionKind::Other => None,
+                // What a call's own arguments lead to shows in the states that it leaves.
+                SolutionKind::Equality | SolutionKind::Boundary if concerns_the_past => {
+                    Some(Promise::NewState)
+                }
+                _ => None,
             };
             let has_effect = run.calls.len() == calls.len()
                 && run.calls.last().is_some_and(|call| call.outcome == Outcome::Succeeded);
             let landmark = landmark.filter(|_| has_effect).map(|promise| (promise, run.calls.clone()));
-            let promise = match (self.finish(run, Origin::Solved), landmark) {
+            let promise = match (self.finish(run), landmark) {
                 (reached, Some((promise, calls))) if reached < Some(promise) => {
                     Some(self.keep_whole(calls, promise))
                 }
