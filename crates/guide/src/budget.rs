@@ -56,7 +56,7 @@ pub struct Budget {
 
 impl Budget {
     /// Rewards add up to at most this many times what was granted.
-    const MAX_REWARD_RATIO: u64 = 16;
+    const MAX_REWARD_RATIO: u64 = 10;
 
     pub fn grant(&mut self, effort: Effort) {
         self.granted += effort;

@@ -31,6 +31,8 @@ pub struct Problem<'a> {
     pub cost_of_trying: Effort,
     /// Whether inputs that only come closer are of use, as they are when more calls can follow.
     pub takes_near_misses: bool,
+    /// Whether the run reached new code, so that goals which were given up get another try.
+    pub is_new_ground: bool,
 }
 
 #[derive(Debug)]
@@ -44,7 +46,7 @@ pub struct Solution {
 pub enum SolutionKind {
     /// It makes two values equal, which chance is unlikely to.
     Equality,
-    /// It is the first to put a value at a turning point.
+    /// It puts a value at a turning point.
     Boundary,
     /// It misses, but comes nearer than any before it.
     Nearest,
@@ -91,7 +93,6 @@ struct Record {
     credit: i64,
     /// The least distance that a near miss has left.
     closest: u64,
-    was_met: bool,
 }
 
 impl Rank {
@@ -115,10 +116,10 @@ impl Goals {
             {
                 break;
             }
-            let fresh =
-                Record { credit: FIRST_INCOMES * goal.rank.income(), closest: u64::MAX, was_met: false };
+            let fresh = Record { credit: FIRST_INCOMES * goal.rank.income(), closest: u64::MAX };
             let record = self.records.entry(goal.key).or_insert(fresh);
-            record.credit += goal.rank.income();
+            record.credit =
+                record.credit.max(if problem.is_new_ground { 0 } else { i64::MIN }) + goal.rank.income();
             solutions.has_open_needle |= goal.rank == Rank::Needle;
             let Some(aim) = (record.credit > 0).then(|| goal.aim(solver.formula_mut())).flatten() else {
                 continue;
@@ -148,7 +149,7 @@ impl Record {
         let (values, kind) = match (answer, rank) {
             (Answer::Met(values) | Answer::Astray(values), Rank::Needle) => (values, SolutionKind::Equality),
             (Answer::Met(values), Rank::Unreached) => (values, SolutionKind::Other),
-            (Answer::Met(values), _) if replace(&mut self.was_met, true) => (values, SolutionKind::Other),
+
             (Answer::Met(values), Rank::Coincidence) => (values, SolutionKind::Equality),
             (Answer::Met(values), Rank::Boundary) => (values, SolutionKind::Boundary),
             (Answer::Closer(values, distance), Rank::Needle | Rank::Unreached)

@@ -51,8 +51,7 @@ impl<T> Guidance<T> {
     pub fn reward(&mut self, promise: Promise, study: Effort) {
         match promise {
             Promise::Breakthrough => self.budget.reward(REWARD + study.percent(300)),
-            Promise::Progress => self.budget.reward(study),
-            Promise::NewState => self.budget.reward(study.percent(50)),
+            Promise::Progress | Promise::NewState => self.budget.reward(study),
             Promise::Slight | Promise::Frontier => {}
         }
     }

@@ -108,8 +108,8 @@ pub struct Formula {
     nodes: Vec<Node>,
     /// Of each node, on the path that was taken.
     ranges: Vec<Range>,
-    /// The ranges that conditions have replaced, in order.
-    wider: Vec<(Term, Range)>,
+    /// The ranges that were replaced, in order.
+    replaced: Vec<(Term, Range)>,
     /// In the order in which they were met.
     pub conditions: Vec<Condition>,
     pub(super) pc: u32,
@@ -117,10 +117,10 @@ pub struct Formula {
 
 /// How long a formula was at some time.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub(super) struct Extent {
     nodes: usize,
-    wider: usize,
-    pub conditions: usize,
+    replaced: usize,
+    conditions: usize,
 }
 
 impl Default for Formula {
@@ -130,7 +130,7 @@ impl Default for Formula {
         Self {
             nodes: vec![unused; len],
             ranges: vec![Range::ANY; len],
-            wider: Vec::new(),
+            replaced: Vec::new(),
             conditions: Vec::new(),
             pc: 0,
         }
@@ -244,18 +244,22 @@ impl Formula {
             (role, self[self.core(term)].source)
         {
             let narrowed = Range::narrowed(self.range(a), self.range(b), self[a].value < self[b].value);
-            for (term, range) in [a, b].into_iter().zip(narrowed) {
-                self.wider.push((term, std::mem::replace(&mut self.ranges[term.index()], range)));
-            }
+            [a, b].into_iter().zip(narrowed).for_each(|(term, range)| self.set_range(term, range));
+        }
+    }
+
+    pub(super) fn set_range(&mut self, term: Term, range: Range) {
+        if self.varies(term) {
+            self.replaced.push((term, std::mem::replace(&mut self.ranges[term.index()], range)));
         }
     }
 
     pub(super) fn extent(&self) -> Extent {
-        Extent { nodes: self.nodes.len(), wider: self.wider.len(), conditions: self.conditions.len() }
+        Extent { nodes: self.nodes.len(), replaced: self.replaced.len(), conditions: self.conditions.len() }
     }
 
-    pub(super) fn truncate(&mut self, Extent { nodes, wider, conditions }: Extent) {
-        self.wider.drain(wider..).rev().for_each(|(term, range)| self.ranges[term.index()] = range);
+    pub(super) fn truncate(&mut self, Extent { nodes, replaced, conditions }: Extent) {
+        self.replaced.drain(replaced..).rev().for_each(|(term, range)| self.ranges[term.index()] = range);
         self.ranges.truncate(nodes);
         self.nodes.truncate(nodes);
         self.conditions.truncate(conditions);

@@ -12,13 +12,14 @@ mod opcodes;
 mod range;
 mod simplify;
 
-pub use formula::{Condition, Extent, Formula, Node, Role, Source, Term};
+pub use formula::{Condition, Formula, Node, Role, Source, Term};
 pub use hashes::Preimages;
 pub use meaning::{Ambient, Glossary, Meaning};
 
 use crate::stepping::Stepper;
 use alloy_primitives::{Address, U256, map::HashMap};
 use cells::Cells;
+use formula::Extent;
 use hashes::Hashes;
 use revm::{
     bytecode::opcode::*,
@@ -63,7 +64,7 @@ struct Frame {
 
 /// How much a shadow held at some time.
 pub struct Mark {
-    pub formula: Extent,
+    formula: Extent,
     hashes: usize,
     stored: HashMap<Slot, Term>,
     ambient: [Term; 4],

@@ -5,6 +5,7 @@ use super::{
     cells::Cells,
     formula::{Role, Source, Term},
     hashes::{MAX_WORDS, Word},
+    range::Range,
 };
 use crate::{Edge, Operation, stepping::Stepper, tier::binary_kind};
 use alloy_primitives::{Address, Selector, U256};
@@ -120,7 +121,11 @@ impl Shadow {
             CALLDATASIZE => return Term::LAYOUT,
             KECCAK256 => return self.hash(size(a), b, result, frame, interpreter),
             SLOAD | TLOAD => {
-                self.stored.get(&slot(interpreter, a, opcode == TLOAD)).copied().unwrap_or_default()
+                let stored =
+                    self.stored.get(&slot(interpreter, a, opcode == TLOAD)).copied().unwrap_or_default();
+                // More calls could take it further than these did.
+                self.formula.set_range(self.formula.confirmed(stored, result), Range::ANY);
+                stored
             }
             CALLER | ORIGIN => self.ambient[Ambient::Sender as usize],
             CALLVALUE => frame.value,

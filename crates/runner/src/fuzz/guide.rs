@@ -86,10 +86,10 @@ impl Guide {
         let mut executor = Executor::new(&fuzzer.test.start);
         executor.record_edges();
         while !fuzzer.test.suite.run.is_stopped()
-            && let Some((_, lead)) = self.guidance.next_lead()
+            && let Some((promise, lead)) = self.guidance.next_lead()
         {
             match lead {
-                Lead::Study(case) => self.study(fuzzer, &mut executor, &case)?,
+                Lead::Study(case) => self.study(fuzzer, &mut executor, &case, promise)?,
                 Lead::Vary(case) => {
                     for _ in 0..VARIATIONS {
                         let varied = fuzzer.vary(&case, &mut self.rng);
@@ -109,6 +109,7 @@ impl Guide {
         fuzzer: &Fuzzer<'_>,
         executor: &mut Executor,
         case: &Case,
+        promise: Promise,
     ) -> Result<(), Interruption> {
         let mut shadow = fuzzer.test.shadow(self.guidance.budget.left().max(LEAST_STUDY));
         let mut variables = Variables::default();
@@ -125,6 +126,7 @@ impl Guide {
             first_goal: 0,
             cost_of_trying,
             takes_near_misses: false,
+            is_new_ground: promise == Promise::Breakthrough,
         });
         // Paid only now, so that no study ends without its solving.
         self.guidance.budget.spend(Effort::of_following(shadow.steps));

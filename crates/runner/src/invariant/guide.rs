@@ -24,6 +24,8 @@ use std::{
 
 /// Shortening a sequence may cost as much as making it this many times.
 const SHORTENING_TRIALS: u64 = 6;
+/// The part of the budget that is left which may go into shortening one that reached no new code.
+const MINOR_LEAD_SHARE: u64 = 5;
 
 /// A sequence to study.
 pub(super) struct Lead<'a> {
@@ -128,6 +130,13 @@ impl<'a> Guide<'a> {
             && let Some((promise, Lead { entry, kept })) = self.guidance.next_lead()
         {
             let mut calls = entry.calls();
+            let shortening = Effort::of_running(SHORTENING_TRIALS * calls.len() as u64, 0);
+            if promise < Promise::Frontier
+                && kept.is_some()
+                && shortening > self.guidance.budget.left().percent(MINOR_LEAD_SHARE)
+            {
+                continue;
+            }
             if let Some((place, features)) = kept {
                 calls = self.shorten(charge, calls, &features);
                 self.corpus[place] = Entry::new(calls.clone().into(), calls.len(), promise);

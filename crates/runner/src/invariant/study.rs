@@ -48,6 +48,9 @@ struct Study<'c, 'a> {
     effort: Effort,
     /// About what the study of a longer sequence will cost.
     cost: Effort,
+    promise: Promise,
+    /// The first condition of the last call. Those of earlier calls were goals when they were last.
+    first_goal: usize,
 }
 
 /// The state after the first so many calls of a sequence.
@@ -69,6 +72,8 @@ impl<'a> Guide<'a> {
             variables: Variables::default(),
             effort: Effort::default(),
             cost: Effort::default(),
+            promise,
+            first_goal: 0,
         };
         let count = followed.len();
         // After a discard the variables would belong to calls that are not there.
@@ -87,7 +92,7 @@ impl<'a> Guide<'a> {
             None | Some(Outcome::Succeeded) => self.probes(&calls, promise),
             _ => Vec::new(),
         };
-        self.solve(&mut study, &calls, 0, None);
+        self.solve(&mut study, &calls, None);
 
         let known = study.variables.parts.len();
         for (probe, is_followed) in probes {
@@ -107,7 +112,7 @@ impl<'a> Guide<'a> {
             if is_followed && outcome.is_some() {
                 let function = probe.step.function();
                 let longer = [&calls[..], &[probe]].concat();
-                match self.solve(&mut study, &longer, mark.formula.conditions, Some((calls.len(), &end))) {
+                match self.solve(&mut study, &longer, Some((calls.len(), &end))) {
                     true => self.stubborn.insert(function),
                     false => self.stubborn.remove(&function),
                 };
@@ -150,6 +155,7 @@ impl<'a> Guide<'a> {
     ) -> Option<Outcome> {
         let mut shadow = study.shadow.take()?;
         let steps = shadow.steps;
+        study.first_goal = shadow.formula.conditions.len();
         let env = run.chain.executor.env_mut();
         declare(&mut study.variables, &mut shadow, (run.calls.len(), &call), study.charge.targets, env);
         run.chain.executor.evm_mut().shadow = Some(shadow);
@@ -159,22 +165,17 @@ impl<'a> Guide<'a> {
         outcome
     }
 
-    /// Tries the solutions for the conditions from `first_goal` on. Returns whether an equality was in the way.
-    fn solve(
-        &mut self,
-        study: &mut Study<'_, 'a>,
-        calls: &[Call<'a>],
-        first_goal: usize,
-        midway: Option<Midway<'_>>,
-    ) -> bool {
+    /// Tries the solutions for the conditions of the last call. Returns whether an equality was in the way.
+    fn solve(&mut self, study: &mut Study<'_, 'a>, calls: &[Call<'a>], midway: Option<Midway<'_>>) -> bool {
         let Some(shadow) = &mut study.shadow else { return false };
         let each = Effort(study.effort.0 / calls.len().max(1) as u64) + Effort::of_running(3, 0);
         let solutions = self.guidance.solve(Problem {
             formula: &mut shadow.formula,
             domains: &study.variables.domains,
-            first_goal,
+            first_goal: study.first_goal,
             cost_of_trying: if midway.is_some() { each } else { each + study.effort },
             takes_near_misses: true,
+            is_new_ground: study.promise >= Promise::Frontier && midway.is_none(),
         });
         for solution in solutions.found {
             let Some((first_changed, mut solved)) = self.apply(study, calls, &solution) else { continue };
