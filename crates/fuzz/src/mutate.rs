@@ -38,7 +38,8 @@ fn other_length(len: usize, max: usize, rng: &mut Rng) -> usize {
 
 fn other_word(scalar: Scalar, word: U256, sibling: U256, dictionary: &Dictionary, rng: &mut Rng) -> U256 {
     let step = U256::from(1 + rng.below(16));
-    match (rng.below(8), scalar) {
+    match (rng.below(9), scalar) {
+        (8, Scalar::Uint(_) | Scalar::Int(_)) => scalar.near_power_of_two(rng),
         (0, _) => sibling,
         (1 | 2, _) => dictionary.pick(scalar, rng),
         (3 | 4, Scalar::FixedBytes(bytes)) => {

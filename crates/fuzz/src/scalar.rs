@@ -1,5 +1,6 @@
 //! The types whose values are one ABI word.
 
+use crate::Rng;
 use alloy_dyn_abi::DynSolType;
 use alloy_primitives::U256;
 
@@ -44,6 +45,13 @@ impl Scalar {
             Self::FixedBytes(bytes) => word & !low_bits(256 - 8 * usize::from(bytes)),
             Self::Enum(variants) => U256::from(word.as_limbs()[0] % u64::from(variants)),
         }
+    }
+
+    /// Such numbers are where carries, casts and signs go wrong. The widest are the likeliest.
+    pub fn near_power_of_two(self, rng: &mut Rng) -> U256 {
+        let bits = if let Self::Uint(bits) | Self::Int(bits) = self { usize::from(bits) } else { 256 };
+        let exponent = [bits, bits - 1, 8 * rng.below(bits / 8), rng.below(bits)][rng.below(4)];
+        self.fit((U256::ONE << exponent).wrapping_add(U256::from(rng.below(5))).wrapping_sub(U256::from(2)))
     }
 
     pub(crate) fn admits(self, word: U256) -> bool {

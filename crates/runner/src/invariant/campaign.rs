@@ -225,9 +225,8 @@ impl<'a> Round<'_, 'a> {
             let steered = tactics.as_mut().and_then(|tactics| tactics.next(&run.calls, explorer, &mut rng));
             let is_plain = steered.is_none();
             let call = steered.unwrap_or_else(|| explorer.any_call(&mut rng));
-            let calls = run.calls.len() + 1;
-            let is_due = calls == depth || calls.is_multiple_of(settings.check_interval as usize);
-            let outcome = run.make(call, is_due, explorer, &mut rng)?;
+
+            let outcome = run.make(call, run.is_check_due(), explorer, &mut rng)?;
             tactics.iter_mut().for_each(|tactics| tactics.note(outcome));
             // What steering got rejected is not the test's fault.
             rejects += u64::from(is_plain && outcome == Outcome::Discarded);

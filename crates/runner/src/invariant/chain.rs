@@ -45,6 +45,8 @@ pub(super) struct Chain<'a> {
     /// Makes one kind of mishap the step's own fault, for a replay that is about one test.
     pub watch: Option<Watch>,
     pub gas_used: u64,
+    /// What the last step used, without its intrinsic gas.
+    pub step_gas: u64,
     pub drew_random_values: bool,
     /// While it is set, it collects what every transaction logs.
     pub report: Option<TestResult>,
@@ -63,6 +65,7 @@ impl<'a> Chain<'a> {
             executor,
             epoch: 0,
             gas_used: 0,
+            step_gas: 0,
             drew_random_values: false,
             report: None,
             hides_reverts: false,
@@ -77,7 +80,9 @@ impl<'a> Chain<'a> {
             self.epoch += 1;
         }
         self.mishaps.clear();
-        let receipt = match self.send_step(step, guide) {
+        let sent = self.send_step(step, guide);
+        self.step_gas = sent.as_ref().map_or(0, Receipt::execution_gas);
+        let receipt = match sent {
             Ok(Some(receipt)) if receipt.output[..] != *ASSUME_MARKER => receipt,
             unfinished => {
                 return (Outcome::Discarded, unfinished.and(self.change_balance(step, U256::saturating_sub)));

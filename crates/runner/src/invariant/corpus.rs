@@ -49,7 +49,9 @@ impl<'a> Entry<'a> {
     /// One of `corpus`. The promising and the late are favoured: what took long to reach is rare.
     pub(super) fn pick<'c>(corpus: &'c [Self], rng: &mut Rng) -> Option<&'c Self> {
         let indices = [(); 3].map(|()| rng.below(corpus.len()));
-        let rated = indices.into_iter().filter_map(|index| Some((corpus.get(index)?.promise, index)));
+        let rated = indices
+            .into_iter()
+            .filter_map(|index| Some((corpus.get(index)?.promise > Promise::Slight, index)));
         rated.max().map(|(_, index)| &corpus[index])
     }
 }

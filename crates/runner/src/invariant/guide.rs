@@ -24,14 +24,24 @@ use std::{
 
 /// Shortening a sequence may cost as much as making it this many times.
 const SHORTENING_TRIALS: u64 = 6;
-/// The part of the budget that is left which may go into shortening one that reached no new code.
-const MINOR_LEAD_SHARE: u64 = 5;
+/// The percentage of the budget that is left which may go into shortening one that reached new code, or another.
+const MAJOR_LEAD_SHARE: u64 = 10;
+const MINOR_LEAD_SHARE: u64 = 3;
 
 /// A sequence to study.
 pub(super) struct Lead<'a> {
     entry: Entry<'a>,
-    /// Its place in the corpus and what it was kept for, if it has not been shortened yet.
-    kept: Option<(usize, Vec<Feature>)>,
+    task: Task,
+}
+
+/// Each includes those after it.
+enum Task {
+    /// Holds its place in the corpus, and what it was kept for.
+    Shorten(usize, Vec<Feature>),
+    /// Try more calls after it.
+    Explore,
+    /// Solve the conditions of its last call.
+    Solve,
 }
 
 pub(super) struct Guide<'a> {
@@ -41,6 +51,8 @@ pub(super) struct Guide<'a> {
     pub rng: Rng,
     /// The functions in which an equality was in the way when they were last followed.
     pub stubborn: HashSet<(Address, Selector)>,
+    /// The functions for which solving an equality has paid, and may again in another state.
+    pub fruitful: HashSet<(Address, Selector)>,
     /// What its own sequences have shown about each property since this was last taken.
     evidence: Vec<Evidence<'a>>,
     /// For each optimisation target, the highest score in the corpus.
@@ -54,13 +66,14 @@ impl<'a> Guide<'a> {
     pub(super) fn new(explorer: Explorer<'a>, seed: Seed, properties: usize) -> Self {
         let mut guidance = Guidance::default();
         let start = Entry::new([].into(), 0, Promise::Frontier);
-        guidance.agenda.add(Promise::Frontier, 0, Lead { entry: start, kept: None });
+        guidance.agenda.add(Promise::Frontier, 0, Lead { entry: start, task: Task::Explore });
         Self {
             guidance,
             corpus: Vec::new(),
             explorer,
             rng: Rng::for_case(seed, u64::MAX),
             stubborn: HashSet::default(),
+            fruitful: HashSet::default(),
             evidence: vec![Evidence::default(); properties],
             best: vec![None; properties],
             leads: HashMap::default(),
@@ -75,17 +88,26 @@ impl<'a> Guide<'a> {
 
     fn keep(&mut self, calls: &Arc<[Call<'a>]>, mut gain: Gain, origin: Origin) -> Option<Promise> {
         let promise = self.guidance.admit(&mut gain.features, origin)?;
-        let kept = (origin == Origin::Random && promise > Promise::Slight)
-            .then_some((self.corpus.len(), gain.features));
-        self.add(Lead { entry: Entry::new(calls.clone(), gain.calls, promise), kept }, gain.calls);
+        let task = if origin == Origin::Random {
+            Task::Shorten(self.corpus.len(), gain.features)
+        } else {
+            Task::Explore
+        };
+        self.add(Lead { entry: Entry::new(calls.clone(), gain.calls, promise), task }, gain.calls);
         Some(promise)
     }
 
     /// Keeps a sequence that is remarkable for something else than its coverage.
     pub(super) fn keep_whole(&mut self, calls: Vec<Call<'a>>, promise: Promise) -> Promise {
         let len = calls.len();
-        self.add(Lead { entry: Entry::new(calls.into(), len, promise), kept: None }, len);
+        self.add(Lead { entry: Entry::new(calls.into(), len, promise), task: Task::Explore }, len);
         promise
+    }
+
+    /// Has the last call of `calls` solved further, though it has reached nothing new yet.
+    pub(super) fn carry_on(&mut self, calls: Vec<Call<'a>>) {
+        let entry = Entry::new(calls[..].into(), calls.len(), Promise::Progress);
+        self.guidance.agenda.add(Promise::Progress, 0, Lead { entry, task: Task::Solve });
     }
 
     fn add(&mut self, lead: Lead<'a>, len: usize) {
@@ -112,7 +134,7 @@ impl<'a> Guide<'a> {
     pub(super) fn revisit(&mut self, run: &Arc<[Call<'a>]>) {
         let recent = Entry::new(run.clone(), self.rng.below(run.len()), Promise::Slight);
         for entry in Entry::pick(&self.corpus, &mut self.rng).cloned().into_iter().chain([recent]) {
-            self.guidance.agenda.add(Promise::Slight, i64::MIN, Lead { entry, kept: None });
+            self.guidance.agenda.add(Promise::Slight, i64::MIN, Lead { entry, task: Task::Explore });
         }
     }
 
@@ -127,21 +149,24 @@ impl<'a> Guide<'a> {
     pub(super) fn work(&mut self, charge: &Charge<'a>) {
         let start = Instant::now();
         while charge.needs(0)
-            && let Some((promise, Lead { entry, kept })) = self.guidance.next_lead()
+            && let Some((promise, Lead { entry, task })) = self.guidance.next_lead()
         {
             let mut calls = entry.calls();
-            let shortening = Effort::of_running(SHORTENING_TRIALS * calls.len() as u64, 0);
-            if promise < Promise::Frontier
-                && kept.is_some()
-                && shortening > self.guidance.budget.left().percent(MINOR_LEAD_SHARE)
-            {
-                continue;
+            if let Task::Shorten(place, features) = &task {
+                let share = if promise < Promise::Frontier { MINOR_LEAD_SHARE } else { MAJOR_LEAD_SHARE };
+                let affordable = self.guidance.budget.left().percent(share);
+                if Effort::of_running(2 * calls.len() as u64, 0) > affordable {
+                    continue;
+                }
+                calls = self.shorten(charge, calls, features, affordable);
+                self.corpus[*place] = Entry::new(calls.clone().into(), calls.len(), promise);
             }
-            if let Some((place, features)) = kept {
-                calls = self.shorten(charge, calls, &features);
-                self.corpus[place] = Entry::new(calls.clone().into(), calls.len(), promise);
+            let known = self.corpus.len();
+            self.study(charge, calls, promise, !matches!(task, Task::Solve));
+            // The calls after it were drawn at random, and a way on may have been missed.
+            if matches!(task, Task::Explore) && promise > Promise::Slight && self.corpus.len() == known {
+                self.guidance.agenda.add(Promise::Slight, 0, Lead { entry, task });
             }
-            self.study(charge, calls, promise);
         }
         self.busy += start.elapsed();
     }
@@ -153,11 +178,13 @@ impl<'a> Guide<'a> {
         charge: &Charge<'a>,
         mut calls: Vec<Call<'a>>,
         features: &[Feature],
+        affordable: Effort,
     ) -> Vec<Call<'a>> {
+        let limit = self.guidance.budget.spent() + affordable;
         let wanted: Vec<_> = features.iter().filter(|it| it.is_edge() == features[0].is_edge()).collect();
         let mut allowed_calls = SHORTENING_TRIALS * calls.len() as u64;
         let (mut size, mut start) = (calls.len() / 2, 0);
-        while size > 0 && allowed_calls > calls.len() as u64 {
+        while size > 0 && allowed_calls > calls.len() as u64 && self.guidance.budget.spent() < limit {
             if start + size >= calls.len() {
                 (size, start) = (size / 2, 0);
                 continue;
@@ -196,11 +223,12 @@ impl<'a> Guide<'a> {
     }
 
     /// Leaves out a call that a generated run could not have made here. Returns nothing if the run is over.
-    pub(super) fn make(&mut self, run: &mut Run<'_, 'a>, call: Call<'a>, is_due: bool) -> Option<Outcome> {
+    pub(super) fn make(&mut self, run: &mut Run<'_, 'a>, call: Call<'a>, is_last: bool) -> Option<Outcome> {
         if !self.explorer.offers(&call) || run.calls.len() >= self.explorer.depth() {
             return Some(Outcome::Discarded);
         }
         self.guidance.executions += 1;
+        let is_due = is_last && run.is_check_due();
         run.make(call, is_due, &mut self.explorer, &mut self.rng)
     }
 

@@ -14,6 +14,7 @@ mod intercept;
 mod ledger;
 mod mishap;
 mod novelty;
+mod parts;
 mod property;
 mod pursuit;
 mod reads;

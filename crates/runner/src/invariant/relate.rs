@@ -74,11 +74,12 @@ impl Relator {
         let mut calldata = Vec::from(std::mem::take(&mut step.calldata));
         for field in &self.fields {
             let FieldKind::Scalar(scalar) = field.kind else { continue };
-            let word = match (scalar, rng.below(3)) {
+            let word = match (scalar, rng.below(4)) {
                 (Scalar::Address, _) => {
                     rng.maybe_pick(ACTOR_CHANCE, &self.actors).map(|it| it.into_word().into())
                 }
                 (Scalar::Uint(_), 0) => Some(U256::from(rng.below(8))),
+                (Scalar::Uint(_) | Scalar::Int(_), 2) => Some(scalar.near_power_of_two(rng)),
                 (_, 1) => recalled(made, rng),
                 _ => None,
             };

@@ -22,9 +22,6 @@ use std::{
     },
 };
 
-/// What every transaction is charged for nothing.
-const BASE_GAS: u64 = 21_000;
-
 /// What the runs of a campaign are to test.
 pub(super) struct Charge<'a> {
     /// Any of the invariants: they have the same settings and start from the same state.
@@ -96,6 +93,12 @@ impl<'c, 'a> Run<'c, 'a> {
         }
     }
 
+    /// Whether `check_interval` has the state judged after the next call.
+    pub(super) fn is_check_due(&self) -> bool {
+        let (settings, calls) = (&self.charge.test.config().invariant, self.calls.len() + 1);
+        calls == settings.depth as usize || calls.is_multiple_of(settings.check_interval as usize)
+    }
+
     /// Makes `planned`, and has it judged. The state is judged only if `is_due`.
     /// Returns nothing after a fault that ends the run for every property.
     pub(super) fn make(
@@ -105,15 +108,13 @@ impl<'c, 'a> Run<'c, 'a> {
         explorer: &mut Explorer<'a>,
         rng: &mut Rng,
     ) -> Option<Outcome> {
-        let gas_before = self.chain.gas_used;
         // Which checks run depends on other workers, so they must not show in the feedback.
         self.chain.executor.evm_mut().edges.is_on = self.novelty.is_some();
         let mut attempt = explorer.attempt(&planned, self.novelty.as_mut(), rng);
         let (outcome, verdict) = self.chain.perform(&planned.step, &mut attempt);
         let reentries = attempt.into_reentries();
         self.chain.executor.evm_mut().edges.is_on = false;
-        self.effort +=
-            self.chain.executor.effort((self.chain.gas_used - gas_before).saturating_sub(BASE_GAS));
+        self.effort += self.chain.executor.effort(self.chain.step_gas);
 
         let mut call = Call { outcome, ..planned };
         call.step.reentries = reentries;
