@@ -8,7 +8,7 @@ use crate::{
 use alloy_primitives::{U256, map::HashMap};
 use skribe_evm::{
     Operation,
-    shadow::{Condition, Formula, Role, Source, Term},
+    shadow::{Condition, Formula, Role, Source},
 };
 use std::mem::replace;
 

@@ -53,6 +53,8 @@ struct Move {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Result {
     Nothing,
+    /// It takes a variable back to where an earlier condition allows it to be, and so gives up the goal.
+    Retreats,
     /// Holds how much of the distance is gone.
     Closer(u64),
     /// The aim is met, but the condition with this index has turned.
@@ -71,6 +73,8 @@ struct Search<'s, 'a> {
     goal_cone: Vec<Term>,
     /// The conditions before this one have to stay as they were.
     horizon: usize,
+    /// The variables that have gone as far as they can. Others have to do the rest.
+    pinned: Vec<Term>,
 }
 
 impl<'a> Solver<'a> {
@@ -90,7 +94,7 @@ impl<'a> Solver<'a> {
         self.model.reset(Metric::Numeric);
         self.model.limit = self.model.work + MAX_WORK;
         let goal_cone = self.model.cone(goal.term);
-        let mut search = Search { model: &mut self.model, goal, goal_cone, horizon };
+        let mut search = Search { model: &mut self.model, goal, goal_cone, horizon, pinned: Vec::new() };
         let answer = search.run();
         let is_packed =
             |term: &Term| matches!(search.model.formula[*term].source, Source::Binary(Operation::Or, ..));
@@ -106,6 +110,7 @@ impl<'a> Solver<'a> {
 
 impl Search<'_, '_> {
     fn run(&mut self) -> Answer {
+        self.pinned.clear();
         let (mut aim, mut cone, mut broken) = (self.goal, self.goal_cone.clone(), None);
         let mut answer = Answer::None;
         for _ in 0..MAX_ROUNDS {
@@ -114,19 +119,23 @@ impl Search<'_, '_> {
             match result {
                 Result::Solves => return Answer::Met(self.model.assignments()),
                 Result::Breaks(index) if Some(index) > broken => {
-                    if broken.replace(index).is_none() {
+                    if broken.replace(index).is_none() && self.pinned.is_empty() {
                         answer = Answer::Astray(self.model.assignments());
                     }
                     let term = self.model.formula.conditions[index].term;
                     aim = Aim { term, holds: !self.model.formula[term].value.is_zero() };
                     cone = self.model.cone(term);
                 }
+                Result::Retreats => {
+                    self.pinned.push(chosen.variable);
+                    (aim, cone, broken) = (self.goal, self.goal_cone.clone(), None);
+                }
                 // A variable that has to move a third time is not getting there.
                 Result::Closer(_) if self.model.times_moved(chosen.variable) <= 2 => {}
                 _ => break,
             }
         }
-        if broken.is_some() || !self.model.has_moved() || self.first_broken().is_some() {
+        if !matches!(answer, Answer::None) || !self.model.has_moved() || self.first_broken().is_some() {
             return answer;
         }
         self.model.update(&cone);
@@ -153,7 +162,7 @@ impl Search<'_, '_> {
             let is_new = |(result, chosen): (Result, Move)| {
                 !matches!(result, Result::Closer(_)) || self.model.times_moved(chosen.variable) == 0
             };
-            if aim != self.goal || best.is_some_and(is_new) {
+            if aim != self.goal || !self.pinned.is_empty() || best.is_some_and(is_new) {
                 break;
             }
         }
@@ -161,10 +170,15 @@ impl Search<'_, '_> {
     }
 
     fn judge(&mut self, proposal: Move, aim: Aim, cone: &[Term], before: u64) -> Result {
+        if self.pinned.contains(&proposal.variable) {
+            return Result::Nothing;
+        }
+        let has_moved = self.model.times_moved(proposal.variable) > 0;
         self.model.push(proposal);
         self.model.update(cone);
         let result = match distance::to(self.model, aim) {
             after if after >= before => Result::Nothing,
+            0 if aim != self.goal && has_moved && !self.keeps_goal() => Result::Retreats,
             _ if aim != self.goal && !self.keeps_goal() => Result::Nothing,
             0 if aim == self.goal && matches!(self.model.domain(proposal.variable), Domain::Length(_)) => {
                 Result::Solves

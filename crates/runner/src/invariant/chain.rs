@@ -81,7 +81,7 @@ impl<'a> Chain<'a> {
         }
         self.mishaps.clear();
         let sent = self.send_step(step, guide);
-        self.step_gas = sent.as_ref().map_or(0, Receipt::execution_gas);
+        self.step_gas = sent.iter().flatten().map(Receipt::execution_gas).sum();
         let receipt = match sent {
             Ok(Some(receipt)) if receipt.output[..] != *ASSUME_MARKER => receipt,
             unfinished => {
