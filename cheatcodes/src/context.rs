@@ -65,6 +65,7 @@ impl Cx<'_> {
     pub(crate) fn once(&mut self, act: impl FnOnce(&mut Self) -> Result<Bytes>) -> Result<Bytes> {
         let result = self.cheats.record.tape.replay().unwrap_or_else(|| act(self));
         self.cheats.record.tape.record(&result);
+        self.cheats.suite.probes.as_ref().inspect(|probes| probes.go_outside());
         result
     }
 

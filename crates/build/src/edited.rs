@@ -14,6 +14,9 @@ use crate::{
 /// The texts that stand in for some files, by root-relative path.
 pub type Edits = BTreeMap<PathBuf, String>;
 
+/// For builds without edits. Others need not compile again what this or the project's own build has.
+pub const PLAIN_SHELF: &str = "plain";
+
 /// Like [`crate::compile`], with `edits` applied. Artifacts are kept for the next build on this `shelf`, which
 /// is a folder under `cache/skribe`.
 pub fn compile_edited(
@@ -22,11 +25,11 @@ pub fn compile_edited(
     (shelf, edits): (&str, &Edits),
     progress: OnProgress<'_>,
 ) -> Result<Build, BuildError> {
-    let plain = BuildSettings::new(config)?;
-    let shelved = shelved(config, &plain.own_folder().join(shelf));
-    let settings = BuildSettings { edits, ..BuildSettings::new(&shelved)? };
-    // What the edits do not reach need not be compiled again if the project's own build has it.
-    compile_with(&settings, scope, &|| History::load(&plain), progress)
+    let own = BuildSettings::new(config)?;
+    let [edited, plain] = [shelf, PLAIN_SHELF].map(|shelf| shelved(config, &own.own_folder().join(shelf)));
+    let (settings, plain) =
+        (BuildSettings { edits, ..BuildSettings::new(&edited)? }, BuildSettings::new(&plain)?);
+    compile_with(&settings, scope, &|| History::load(&plain).or(History::load(&own)), progress)
 }
 
 fn shelved(config: &Config, folder: &Path) -> Config {

@@ -37,7 +37,7 @@ pub use artifact::ContractId;
 pub use build::{Build, Library, Likeness};
 pub use compile::{Scope, compile, source_files};
 pub use contract::{Contract, DebugInfo};
-pub use edited::{Edits, compile_edited};
+pub use edited::{Edits, PLAIN_SHELF, compile_edited};
 pub use error::{BuildError, Diagnostic, Diagnostics};
 pub use facts::{Literals, SourceFacts};
 pub use files::write_atomically;

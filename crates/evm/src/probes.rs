@@ -4,14 +4,14 @@
 //! would halt any other EVM, no optimizer may drop, merge or hoist it. With a size of 0 it only counts; with
 //! 32 it also writes the position of the probe's switch to memory.
 
-use crate::{Context, Evm};
+use crate::{Context, Evm, EvmError};
 use alloy_primitives::U256;
 use revm::interpreter::{
     InstructionContext, InstructionResult, instructions::system::returndatacopy, interpreter::EthInterpreter,
 };
 use std::sync::{
     Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
+    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
 };
 
 /// The offset of probe 0.
@@ -31,11 +31,33 @@ pub struct Probes {
     pub switch: Option<Switch>,
     /// Extra gas for each hit, which shows whether a test depends on what probes cost.
     pub toll: u64,
+    /// No transaction starts once the earlier ones have used more gas than this between them.
+    pub gas_budget: u64,
+    gas_used: AtomicU64,
+    went_outside: AtomicBool,
 }
 
 impl Probes {
     pub fn new(count: usize) -> Self {
-        Self { hits: (0..count).map(|_| AtomicU64::new(0)).collect(), switch: None, toll: 0 }
+        let (hits, (gas_used, went_outside)) = ((0..count).map(|_| 0.into()).collect(), Default::default());
+        Self { hits, switch: None, toll: 0, gas_budget: u64::MAX, gas_used, went_outside }
+    }
+
+    pub fn gas_used(&self) -> u64 {
+        self.gas_used.load(Relaxed)
+    }
+
+    pub fn has_overrun(&self) -> bool {
+        self.gas_used() > self.gas_budget
+    }
+
+    /// Notes that a cheatcode has touched something outside the EVM.
+    pub fn go_outside(&self) {
+        self.went_outside.store(true, Relaxed);
+    }
+
+    pub fn went_outside(&self) -> bool {
+        self.went_outside.load(Relaxed)
     }
 
     /// How often each probe was reached, on the machines that have let go of these probes.
@@ -50,6 +72,23 @@ pub struct ProbeCounter {
     probes: Option<Arc<Probes>>,
     hits: Vec<u64>,
     reached: Vec<usize>,
+}
+
+impl ProbeCounter {
+    #[inline]
+    pub(crate) fn check_budget(&self) -> Result<(), EvmError> {
+        match &self.probes {
+            Some(probes) if probes.has_overrun() => {
+                Err(EvmError::Custom("the test has used up its gas".to_owned()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn charge(&self, gas: u64) {
+        self.probes.as_ref().inspect(|probes| _ = probes.gas_used.fetch_add(gas, Relaxed));
+    }
 }
 
 impl Evm {

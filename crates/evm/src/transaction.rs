@@ -59,6 +59,12 @@ impl Evm {
     /// Runs `message` as a fresh transaction. Its changes stay in the journal until the next one
     /// starts, and are lost unless [`Evm::commit`] comes first.
     pub fn send(&mut self, hooks: &mut dyn Hooks, message: Message) -> Result<Receipt, EvmError> {
+        self.ctx().chain.check_budget()?;
+        self.transact(hooks, message).inspect(|receipt| self.ctx().chain.charge(receipt.gas_used))
+    }
+
+    #[inline]
+    fn transact(&mut self, hooks: &mut dyn Hooks, message: Message) -> Result<Receipt, EvmError> {
         self.start_afresh();
         if let Some(shadow) = &mut self.shadow {
             shadow.start_transaction();

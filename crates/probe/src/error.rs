@@ -1,4 +1,6 @@
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
+
+use skribe_runner::Failure;
 
 /// Why coverage or a mutation score could not be measured.
 #[derive(Debug, thiserror::Error)]
@@ -9,4 +11,22 @@ pub enum ProbeError {
     Run(#[from] skribe_runner::RunError),
     #[error("cannot read solc's syntax tree of {}: {cause}", path.display())]
     Tree { path: PathBuf, cause: serde_json::Error },
+    #[error("cannot keep the run's progress in {}: {cause}", path.display())]
+    Journal { path: PathBuf, cause: io::Error },
+    #[error("--since: {0}")]
+    Git(String),
+    #[error("there is no Solidity file to mutate there, among those that the selected tests are built with")]
+    NothingToMutate,
+    #[error("no test is selected, so no mutant could be killed")]
+    NoTests,
+    #[error("tests fail without any mutant, so a score would mean nothing:{}", list(.0))]
+    Baseline(Vec<Failure>),
+}
+
+fn list(failures: &[Failure]) -> String {
+    let rows = failures.iter().map(|Failure { suite, test, reason, .. }| match reason {
+        Some(reason) => format!("\n  {suite} {test}: {reason:?}"),
+        None => format!("\n  {suite} {test}"),
+    });
+    rows.collect()
 }

@@ -26,7 +26,7 @@ pub(crate) fn yul_hit(probe: Probe) -> String {
 }
 
 /// The functions that one contract or free function calls to reach its probes.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Helpers {
     suffix: String,
     /// Otherwise they are members of the contract.
@@ -60,6 +60,11 @@ impl Helpers {
     /// A statement that counts a hit.
     pub(crate) fn hit(&self, probe: Probe) -> String {
         format!(" hit__{}({}); ", self.suffix, offset(probe))
+    }
+
+    /// An expression that counts a hit and gives the position of the probe's switch.
+    pub(crate) fn pick(&self, probe: Probe) -> String {
+        format!("pick__{}({})", self.suffix, offset(probe))
     }
 
     /// Makes a condition count a hit of one probe if it holds, and of the other if not.

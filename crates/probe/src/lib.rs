@@ -6,6 +6,7 @@
 pub mod coverage;
 mod error;
 mod helpers;
+pub mod mutation;
 mod passes;
 mod project;
 mod rewrite;

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use skribe_build::{Build, BuildError, Diagnostics, Edits};
+use skribe_build::{Build, BuildError, Edits};
 
 use crate::{ProbeError, Project, rewrite::Rewritten};
 
@@ -25,8 +25,15 @@ pub(crate) trait Instrumentation {
     /// The files that `parts`, which are sorted, change.
     fn write(&self, parts: &[usize]) -> Texts;
 
-    /// Those of `parts` that may be behind an error at this offset of a file as the user wrote it.
-    fn suspects(&self, parts: &[usize], file: &Path, offset: usize) -> Vec<usize>;
+    /// Those of `parts` that are behind an error at this offset of the `text` that was written for a file.
+    fn blame(&self, parts: &[usize], file: &Path, text: &Rewritten, offset: usize) -> Blame;
+}
+
+pub(crate) enum Blame {
+    /// No build can hold any of these.
+    Certain(Vec<usize>),
+    /// These may fit in a build if they have it to themselves, or if there are fewer of them.
+    Likely(Vec<usize>),
 }
 
 pub(crate) struct Pass {
@@ -46,12 +53,14 @@ pub(crate) fn build<I: Instrumentation>(
         match project.build(&format!("{}-{}", I::SHELF, passes.len()), &edits(&texts)) {
             Ok(build) => passes.push(Pass { parts, build }),
             Err(BuildError::Diagnostics(errors)) => {
-                let groups = blame(instrumentation, &parts, &texts, &errors);
                 if plain.is_none() {
                     // The fault may not be ours, and then no search would end it.
                     plain = Some(project.build_plain()?);
                 }
-                pending.extend(divide(parts, groups).into_iter().filter(|parts| !parts.is_empty()));
+                let blames = errors.errors.iter().filter_map(|error| error.place.as_ref()).filter_map(
+                    |(file, offset)| Some(instrumentation.blame(&parts, file, texts.get(file)?, *offset)),
+                );
+                pending.extend(divide(&parts, blames).into_iter().filter(|parts| !parts.is_empty()));
             }
             Err(error) => return Err(error.into()),
         }
@@ -62,30 +71,18 @@ pub(crate) fn build<I: Instrumentation>(
     Ok(passes)
 }
 
-/// Disjoint groups of suspects, one for each error that has a place in an instrumented file.
-fn blame(
-    instrumentation: &impl Instrumentation,
-    parts: &[usize],
-    texts: &Texts,
-    diagnostics: &Diagnostics,
-) -> Vec<Vec<usize>> {
-    let mut groups = Vec::<Vec<usize>>::new();
-    for (file, offset) in diagnostics.errors.iter().filter_map(|error| error.place.as_ref()) {
-        let Some(text) = texts.get(file) else { continue };
-        let mut suspects = instrumentation.suspects(parts, file, text.origin(*offset));
-        suspects.retain(|part| !groups.iter().any(|group| group.contains(part)));
-        groups.extend(Some(suspects).filter(|suspects| !suspects.is_empty()));
+/// The sets of parts to try next, last first. Each is smaller than `parts`.
+fn divide(parts: &[usize], blames: impl Iterator<Item = Blame>) -> Vec<Vec<usize>> {
+    let (mut rest, mut groups) = (parts.to_vec(), Vec::new());
+    for blame in blames {
+        let (Blame::Certain(blamed) | Blame::Likely(blamed)) = &blame;
+        let group: Vec<_> = rest.extract_if(.., |part| blamed.contains(part)).collect();
+        groups.extend(matches!(blame, Blame::Likely(_)).then_some(group));
     }
-    groups
-}
-
-/// What to try next, last first. A part that is to blame all by itself is given up.
-fn divide(mut parts: Vec<usize>, mut groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
-    if groups.is_empty() || groups[0].len() == parts.len() {
-        return if parts.len() > 1 { vec![parts.split_off(parts.len() / 2), parts] } else { Vec::new() };
+    groups.push(rest);
+    if groups.iter().all(|group| group.len() < parts.len()) {
+        return groups;
     }
-    parts.retain(|part| !groups.iter().any(|group| group.contains(part)));
-    groups.retain(|group| group.len() > 1);
-    groups.push(parts);
-    groups
+    let (first, second) = parts.split_at(parts.len() / 2);
+    if first.is_empty() { Vec::new() } else { vec![second.to_vec(), first.to_vec()] }
 }

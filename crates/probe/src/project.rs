@@ -45,7 +45,7 @@ impl<'a> Project<'a> {
 
     /// The build without probes.
     pub(crate) fn build_plain(&self) -> Result<Arc<Build>, BuildError> {
-        self.build("plain", &Edits::new())
+        self.build(skribe_build::PLAIN_SHELF, &Edits::new())
     }
 
     /// The settings for instrumented code, which is larger than the project's own and costs more.

@@ -14,7 +14,7 @@ use yansi::Paint;
 
 use crate::{results::path_and_name, text::counted};
 
-fn animated(bar: ProgressBar, template: &str) -> ProgressBar {
+pub(crate) fn animated(bar: ProgressBar, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the template is valid").progress_chars("##-");
     let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
     if !bar.is_hidden() {

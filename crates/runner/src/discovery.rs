@@ -24,6 +24,7 @@ pub struct PlannedSuite {
     pub tests: Vec<PlannedTest>,
 }
 
+#[derive(Clone)]
 pub struct PlannedTest {
     pub signature: String,
     pub kind: TestType,

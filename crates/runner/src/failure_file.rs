@@ -1,16 +1,19 @@
 //! The file in which a test's last failure waits to be replayed, where Forge keeps it too.
 
-use crate::test::Test;
+use crate::{test::Test, trial::Trial};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
     io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// Its errors are texts for a warning: a test's verdict never depends on this file being usable.
 pub(crate) struct FailureFile {
     path: PathBuf,
     replays: bool,
+    /// With the test's signature. It stands in for the file.
+    trial: Option<(Arc<Trial>, String)>,
 }
 
 impl FailureFile {
@@ -21,10 +24,19 @@ impl FailureFile {
             Some(_) => folder.join(format!("{}-{:x}", test.planned.identifier(), test.selector())),
             None => folder.join(test.planned.name()),
         };
-        Self { path, replays: test.suite.run.options.replay_saved_failures }
+        let trial = test.suite.trial.clone().map(|trial| (trial, test.planned.signature.clone()));
+        Self { path, replays: test.suite.run.options.replay_saved_failures, trial }
     }
 
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<Option<T>, String> {
+        if let Some((trial, _)) = &self.trial {
+            return trial
+                .replayed
+                .as_ref()
+                .map(T::deserialize)
+                .transpose()
+                .map_err(|error| self.skipped(error));
+        }
         if !self.replays {
             return Ok(None);
         }
@@ -46,6 +58,10 @@ impl FailureFile {
     }
 
     pub(crate) fn write(&self, failure: &impl Serialize) -> Result<(), String> {
+        if let Some((trial, signature)) = &self.trial {
+            trial.failed.lock().extend(serde_json::to_value(failure).map(|input| (signature.clone(), input)));
+            return Ok(());
+        }
         let write = || skribe_build::write_atomically(&self.path, &serde_json::to_vec(failure)?);
         write().map_err(|error| format!("could not save the failure to {}: {error}", self.path.display()))
     }

@@ -23,6 +23,7 @@ mod suite;
 mod table;
 mod test;
 mod trace;
+mod trial;
 mod unit;
 mod verdict;
 
@@ -39,3 +40,4 @@ pub use trace::{
     BacktraceFrame, ContractGas, Findings, GasProfile, GasTally, Phase, Place, Statement, Trace,
     TraceOptions, TracePurpose,
 };
+pub use trial::{Bench, Failure, MOST_GAS_IN_TRIAL, Stage};

@@ -102,7 +102,10 @@ impl Plan {
     }
 
     pub(crate) fn workers(&self) -> Result<rayon::ThreadPool, RunError> {
-        let threads = self.config.threads.unwrap_or_default();
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(WORKER_STACK_BYTES).build()?)
+        workers(self.config.threads.unwrap_or_default())
     }
+}
+
+pub(crate) fn workers(threads: usize) -> Result<rayon::ThreadPool, RunError> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(WORKER_STACK_BYTES).build()?)
 }

@@ -9,10 +9,12 @@ use crate::{
     schedule::Run,
     table,
     test::Test,
+    trial::Trial,
     unit,
 };
 use rayon::prelude::*;
 use skribe_build::Contract;
+use skribe_evm::Probes;
 use std::{collections::BTreeMap, fmt::Write, sync::Arc, time::Instant};
 
 const TEST_FAIL_REMOVED: &str = "`testFail*` has been removed. Consider changing to test_Revert[If|When]_Condition and expecting a revert";
@@ -26,6 +28,7 @@ pub(crate) struct Suite<'a> {
     pub contract: &'a Contract,
     pub deployment: Deployment,
     pub dictionary: SharedDictionary,
+    pub trial: Option<Arc<Trial>>,
 }
 
 pub(crate) fn run(run: &Run<'_>, planned: &PlannedSuite) {
@@ -57,7 +60,7 @@ impl<'a> Opened<'a> {
         let warnings = roles.flat_map(|(hook, role)| hook.misspellings(role)).collect();
         let suite = match hooks.iter().find_map(Hook::ambiguity) {
             Some((row, reason)) => Err(Rows::from([(row, TestResult::failed(reason))])),
-            None => set_up(run, planned, contract).map_err(|mut failure| {
+            None => set_up(run, planned, run.plan.probes.clone(), None).map_err(|mut failure| {
                 run.tracing.present(&mut failure.result);
                 Rows::from([(failure.row.to_owned(), *failure.result)])
             }),
@@ -82,24 +85,26 @@ impl<'a> Opened<'a> {
     }
 }
 
-fn set_up<'a>(
+pub(crate) fn set_up<'a>(
     run: &'a Run<'a>,
     planned: &'a PlannedSuite,
-    contract: &'a Contract,
+    probes: Option<Arc<Probes>>,
+    trial: Option<Arc<Trial>>,
 ) -> Result<Suite<'a>, deploy::Failure> {
-    let plan = run.plan;
+    let (plan, contract) = (run.plan, run.plan.contract(planned));
     let inline = run.inline.for_contract(&plan.config, &contract.id().source, &contract.id().name);
     let config =
         inline.map_err(deploy::Failure::before_set_up)?.map_or_else(|| plan.config.clone(), Arc::new);
     let seed = config.fuzz.seed.unwrap_or(run.options.seed);
-    let (build, probes) = (plan.build.clone(), plan.probes.clone());
-    let suite = skribe_cheatcodes::Suite { config, build, contract: planned.contract, probes };
+    let config = trial.as_ref().map_or(config.clone(), |trial| Arc::new(trial.adjust(&config)));
+    let suite =
+        skribe_cheatcodes::Suite { config, build: plan.build.clone(), contract: planned.contract, probes };
     let deployment = deploy::deploy(&run.origin, suite, seed, &run.tracing)?;
-    Ok(Suite { run, id: &planned.id, contract, deployment, dictionary: Default::default() })
+    Ok(Suite { run, id: &planned.id, contract, deployment, dictionary: Default::default(), trial })
 }
 
 impl Suite<'_> {
-    fn run_tests(&self, tests: &[PlannedTest]) -> Rows {
+    pub(crate) fn run_tests(&self, tests: &[PlannedTest]) -> Rows {
         let removed = tests.iter().filter(|test| test.signature.starts_with("testFail"));
         let removed: Rows =
             removed.map(|test| (test.signature.clone(), TestResult::failed(TEST_FAIL_REMOVED))).collect();

@@ -42,6 +42,10 @@ impl<'a> Test<'a> {
         if let Some(config) = inline.map_err(|error| test.failed(error))? {
             test.start.to_mut().reconfigure(config);
         }
+        if let Some(trial) = &suite.trial {
+            let config = trial.adjust(test.config());
+            test.start.to_mut().reconfigure(config);
+        }
         if planned.kind != TestType::Invariant
             && Hook::find(suite.contract, "beforeTestSetup").exists_in_any_case()
             && !test.run_own_set_up().map_err(|error| test.failed(error))?

@@ -45,6 +45,8 @@ pub(crate) enum Error {
          Use --match-contract and --match-path to further limit the search."
     )]
     NotOneTest { count: usize, picture: &'static str },
+    #[error("the mutation score of {score:.2}% is below {least}%")]
+    LowScore { score: f64, least: f64 },
     #[error("Snapshots differ from previous run")]
     SnapshotsDiffer,
     #[error("{0}")]

@@ -47,6 +47,7 @@ fn run() -> Result<ExitCode, Error> {
         Command::Snapshot(command) => command.run(&cli.global, &console),
         Command::Fuzz(command) => command.run(&cli.global, &console),
         Command::Coverage(command) => command.run(&cli.global, &console),
+        Command::Mutate(command) => command.run(&cli.global, &console),
         Command::Build(command) => command.run(&cli.global, &console),
         Command::Run(command) => command.run(&cli.global, &console),
     }?;

@@ -16,7 +16,7 @@ pub use testing::Tested;
 use crate::{
     ProbeError, Project,
     helpers::Probe,
-    passes::{self, Instrumentation, Pass, Texts},
+    passes::{self, Blame, Instrumentation, Pass, Texts},
     project::{is_dependency, is_test_file},
     rewrite::{Rewritten, Wrap},
 };
@@ -139,9 +139,10 @@ impl Instrumentation for Instrumented<'_> {
         texts.collect()
     }
 
-    fn suspects(&self, parts: &[usize], file: &Path, offset: usize) -> Vec<usize> {
+    fn blame(&self, parts: &[usize], file: &Path, text: &Rewritten, offset: usize) -> Blame {
+        let origin = text.origin(offset);
         let is_there =
-            |part: &Part| self.files[part.file].0.source.path == file && part.member.contains(&offset);
-        parts.iter().copied().filter(|&part| is_there(&self.parts[part])).collect()
+            |part: &Part| self.files[part.file].0.source.path == file && part.member.contains(&origin);
+        Blame::Likely(parts.iter().copied().filter(|&part| is_there(&self.parts[part])).collect())
     }
 }

@@ -64,7 +64,9 @@ impl<'a> Fuzzer<'a> {
         result: &mut TestResult,
     ) -> Result<(), EvmError> {
         if ending.report.status == Status::Failure {
-            ending = self.shrink(ending);
+            if self.test.suite.trial.is_none() {
+                ending = self.shrink(ending);
+            }
             let mut executor = Executor::new(&self.test.start);
             executor.reseed(ending.case.random_seed);
             executor.explain(ending.rerun, self.test.tracing().failing(), &mut ending.report)?;

@@ -65,7 +65,7 @@ impl BuildCommand {
 }
 
 /// A path that was given relative to the working directory, or else to the root.
-fn locate(config: &Config, path: &Path) -> Result<PathBuf, Error> {
+pub(super) fn locate(config: &Config, path: &Path) -> Result<PathBuf, Error> {
     let found = dunce::canonicalize(path).or_else(|_| dunce::canonicalize(config.root.join(path)));
     found.map_err(|cause| Error::Path { path: path.to_owned(), cause })
 }

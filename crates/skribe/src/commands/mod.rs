@@ -3,6 +3,7 @@
 mod build;
 mod coverage;
 mod fuzz;
+mod mutate;
 mod run;
 mod session;
 mod snapshot;
@@ -11,6 +12,7 @@ mod test;
 pub(crate) use build::BuildCommand;
 pub(crate) use coverage::CoverageCommand;
 pub(crate) use fuzz::FuzzCommand;
+pub(crate) use mutate::MutateCommand;
 pub(crate) use run::RunCommand;
 pub(crate) use snapshot::SnapshotCommand;
 pub(crate) use test::TestCommand;

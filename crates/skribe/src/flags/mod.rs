@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use clap::{ArgAction, Args, ColorChoice, Parser, Subcommand};
 pub(crate) use coverage::CoverageFlags;
 pub(crate) use evm::EvmFlags;
-pub(crate) use filter::FilterFlags;
+pub(crate) use filter::{FilterFlags, PatternFlags};
 pub(crate) use fork::ForkFlags;
 pub(crate) use probed::ProbedFlags;
 pub(crate) use project::ProjectFlags;
@@ -26,7 +26,9 @@ pub(crate) use refused::RefusedFlags;
 pub(crate) use repeat::repeated_command;
 pub(crate) use trace::TraceFlags;
 
-use crate::commands::{BuildCommand, CoverageCommand, FuzzCommand, RunCommand, SnapshotCommand, TestCommand};
+use crate::commands::{
+    BuildCommand, CoverageCommand, FuzzCommand, MutateCommand, RunCommand, SnapshotCommand, TestCommand,
+};
 
 /// Runs a Foundry project's tests.
 #[derive(Parser)]
@@ -55,6 +57,8 @@ pub(crate) enum Command {
     Fuzz(FuzzCommand),
     /// Show which lines, statements, branches and functions the tests reach
     Coverage(CoverageCommand),
+    /// Write small faults into the sources, and show those that no test notices
+    Mutate(MutateCommand),
     /// Compile the project
     #[command(visible_aliases = ["b", "compile"])]
     Build(BuildCommand),
@@ -69,6 +73,7 @@ impl Command {
             Self::Snapshot(command) => &command.test.project,
             Self::Fuzz(command) => &command.project,
             Self::Coverage(command) => &command.probed.project,
+            Self::Mutate(command) => &command.probed.project,
             Self::Build(command) => &command.project,
             Self::Run(command) => &command.project,
         }
