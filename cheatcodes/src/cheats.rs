@@ -66,7 +66,9 @@ impl Cheats {
     /// Starts the record of a new transaction.
     #[inline]
     pub fn begin(&mut self) {
-        self.record = Record::default();
+        let mut logs = std::mem::take(&mut self.record.logs);
+        logs.clear();
+        self.record = Record { logs, ..Record::default() };
         if !self.state.stored.files.is_empty() {
             self.state.stored_mut().files = Default::default();
         }

@@ -6,7 +6,7 @@ use alloy_primitives::{U256, keccak256};
 #[derive(Default)]
 pub(super) struct Hashes {
     /// Up to two words: a mapping key and its slot.
-    keys: Table<64, 4096>,
+    keys: Table<64, 2048>,
     structs: Table<192, 256>,
     of_long_input: U256,
 }
@@ -29,7 +29,11 @@ impl Hashes {
 }
 
 /// Each input of up to `WIDTH` bytes has one place, and replaces what was there.
-struct Table<const WIDTH: usize, const ENTRIES: usize>(Vec<Entry<WIDTH>>);
+struct Table<const WIDTH: usize, const ENTRIES: usize> {
+    /// A byte that tells most other inputs from each entry's, so that a miss does not wait for the entry to load.
+    tags: Vec<u8>,
+    entries: Vec<Entry<WIDTH>>,
+}
 
 #[derive(Clone, Copy)]
 struct Entry<const WIDTH: usize> {
@@ -41,7 +45,8 @@ struct Entry<const WIDTH: usize> {
 
 impl<const WIDTH: usize, const ENTRIES: usize> Default for Table<WIDTH, ENTRIES> {
     fn default() -> Self {
-        Self(vec![Entry { input: [0; WIDTH], length: usize::MAX, hash: U256::ZERO }; ENTRIES])
+        let vacant = Entry { input: [0; WIDTH], length: usize::MAX, hash: U256::ZERO };
+        Self { tags: vec![0; ENTRIES], entries: vec![vacant; ENTRIES] }
     }
 }
 
@@ -52,10 +57,16 @@ impl<const WIDTH: usize, const ENTRIES: usize> Table<WIDTH, ENTRIES> {
         input[..bytes.len()].copy_from_slice(bytes);
         let limbs = input.as_chunks().0.iter().map(|limb| u64::from_be_bytes(*limb));
         let folded = limbs.fold(0_u64, |folded, limb| folded.rotate_left(11) ^ limb);
-        let entry =
-            &mut self.0[(folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - ENTRIES.ilog2())) as usize];
-        if entry.length != bytes.len() || differ(&entry.input, &input) {
-            *entry = Entry { input, length: bytes.len(), hash: keccak256(bytes).into() };
+        let mixed = folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (56 - ENTRIES.ilog2());
+        let (place, tag) = (mixed as usize >> 8, mixed as u8);
+        let entry = &mut self.entries[place];
+        if std::mem::replace(&mut self.tags[place], tag) != tag
+            || entry.length != bytes.len()
+            || differ(&entry.input, &input)
+        {
+            // Written first, so that the entry arrives in the cache while the hash is worked out.
+            (entry.input, entry.length) = (input, bytes.len());
+            entry.hash = keccak256(bytes).into();
         }
         &entry.hash
     }

@@ -13,6 +13,7 @@ use revm::interpreter::STACK_LIMIT;
 /// The temporaries that no value is given: for unused results and cycles of moves, and for a jump target.
 const SPARE: Place = Place(0);
 const SPARE_TARGET: Place = Place(WORD);
+const NEVER_REPORTED: Place = Place(-1);
 const FIRST_TEMPORARY: usize = 2;
 
 /// Appends the block to `ops`.
@@ -143,14 +144,17 @@ impl<'a> Places<'a> {
     fn write_exit(&mut self, exit: &Exit, ops: &mut Vec<Op>) {
         let wanted = exit.slots().map(|(slot, value)| (Place::stack(slot), self.of(value)));
         let mut moves: Vec<_> = wanted.filter(|(to, from)| to != from).collect();
-        let mut last = match exit.destination {
-            Destination::Goto(pc) => Op { n: pc as i32, ..op(Kind::Goto) },
-            Destination::Leave(pc) => Op { n: pc as i32, ..op(Kind::Leave) },
-            Destination::Jump(target) => Op { a: self.of(target), ..op(Kind::Jump) },
+        let (kind, n) = match exit.destination {
+            Destination::Goto(pc) => (Kind::Goto, pc as i32),
+            Destination::Leave(pc) => (Kind::Leave, pc as i32),
+            Destination::Jump(target) => {
+                let mut place = self.of(target);
+                if moves.iter().any(|(to, _)| *to == place) {
+                    moves.push((SPARE_TARGET, std::mem::replace(&mut place, SPARE_TARGET)));
+                }
+                (Kind::Jump, place.0)
+            }
         };
-        if last.kind == Kind::Jump && moves.iter().any(|(to, _)| *to == last.a) {
-            moves.push((SPARE_TARGET, std::mem::replace(&mut last.a, SPARE_TARGET)));
-        }
         for pair in in_safe_order(moves).chunks(2) {
             ops.push(match *pair {
                 [(to, a), (second, b)] => Op { to, a, b, n: second.0, ..op(Kind::MoveTwo) },
@@ -158,7 +162,7 @@ impl<'a> Places<'a> {
             });
         }
         let growth = exit.stack.len() as i32 - exit.inputs as i32;
-        ops.push(Op { to: Place(growth * WORD), spent: exit.spent, ..last });
+        ops.push(Op { to: Place(growth * WORD), spent: exit.spent, a: NEVER_REPORTED, n, ..op(kind) });
     }
 }
 

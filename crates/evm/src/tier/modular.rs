@@ -2,7 +2,6 @@
 
 use super::arithmetic::is_zero;
 use alloy_primitives::{U256, U512, aliases::U320};
-use std::hint::select_unpredictable;
 
 #[derive(Default)]
 pub(super) struct Modular {
@@ -36,11 +35,6 @@ impl Modular {
         let multiple = U320::from_limbs(product(&quotient, modulus.as_limbs()));
         let (mut rest, modulus) =
             (U320::from_limbs([x0, x1, x2, x3, x4]).wrapping_sub(multiple), U320::from(modulus));
-        // The first correction is a toss-up, and more are rare.
-        let (less, borrows) = rest.overflowing_sub(modulus);
-        let limb =
-            |index: usize| select_unpredictable(borrows, rest.as_limbs()[index], less.as_limbs()[index]);
-        rest = U320::from_limbs(std::array::from_fn(limb));
         while rest >= modulus {
             rest -= modulus;
         }

@@ -104,10 +104,10 @@ pub enum Kind {
     MoveTwo,
     /// Heads a block that needs a stack of between `a` and `b` bytes.
     Enter,
-    // These end a block, whose stack has grown by `to` bytes.
+    // These end a block, whose stack has grown by `to` bytes. `a` holds the epoch in which its edges were last reported.
     /// Continues at pc `n`, whose block `b` comes to hold the index of.
     Goto,
-    /// Jumps to the pc in `a`.
+    /// Jumps to the pc at place `n`.
     Jump,
     /// Hands the instruction at pc `n` to the interpreter.
     Leave,

@@ -280,7 +280,12 @@ pub(super) fn run(
             }
         };
 
-        report_edges(next, stepper);
+        if let Some(epoch) = stepper.edges.as_ref().map(|edges| Place(edges.epoch as i32))
+            && epoch != last.a
+        {
+            unsafe { (*next).a = epoch };
+            report_edges(next, stepper);
+        }
         services::pay_for_block(stepper, interpreter, &last)?;
         pc = last.n as usize;
         if last.kind == Kind::Goto && last.b.0 != 0 {
@@ -289,8 +294,8 @@ pub(super) fn run(
             continue;
         }
         if last.kind == Kind::Jump {
-            let target =
-                small(unsafe { registers.get(last.a) }).and_then(|target| usize::try_from(target).ok());
+            let target = small(unsafe { registers.get(Place(last.n)) })
+                .and_then(|target| usize::try_from(target).ok());
             pc = target
                 .filter(|target| program.is_jump_target(*target))
                 .ok_or(InstructionResult::InvalidJump)?;

@@ -38,8 +38,15 @@ fn pay(interpreter: &mut Interpreter, gas: u64) {
     interpreter.gas.set_remaining(interpreter.gas.remaining() - gas);
 }
 
+/// It is written in the pieces in which it is hashed. A read across two fresh writes would have to wait for both.
+#[inline(always)]
 fn address_in(word: &U256) -> Address {
-    Address::from_word((*word).into())
+    let [low, middle, high, _] = *word.as_limbs();
+    let mut bytes = [0; 20];
+    bytes[..8].copy_from_slice(&(high << 32 | middle >> 32).to_be_bytes());
+    bytes[8..16].copy_from_slice(&(middle << 32 | low >> 32).to_be_bytes());
+    bytes[16..].copy_from_slice(&(low as u32).to_be_bytes());
+    bytes.into()
 }
 
 #[inline(always)]
