@@ -1,7 +1,7 @@
 //! What a campaign searches: one fuzz test, or the sequences of calls that some invariants share.
 
 use crate::{
-    PlannedTest, Status, TestResult, TestType,
+    PlannedTest, Status, TestKind, TestResult, TestType,
     fuzz::Search,
     guidance::Progress,
     invariant::{self, Pursuit},
@@ -73,6 +73,15 @@ fn rows(suite: usize, results: Vec<(&PlannedTest, TestResult)>) -> Vec<Row<'_>> 
     results.into_iter().map(|(test, result)| Row { suite, test, result }).collect()
 }
 
+/// A run that was cut short does not count.
+fn has_run(result: &TestResult) -> bool {
+    match &result.kind {
+        TestKind::Invariant(figures) => figures.runs > 0,
+        TestKind::Fuzz { spread, .. } | TestKind::Table { spread } => spread.runs > 0,
+        TestKind::Unit { .. } => true,
+    }
+}
+
 impl Kind<'_> {
     fn progress(&self) -> Progress {
         match self {
@@ -133,11 +142,9 @@ impl<'a> Quarry<'a> {
             Some(Kind::Sequences(mut pursuit)) => [pursuit.take_failures(), pursuit.conclude()].concat(),
             None => Vec::new(),
         };
-        for (_, result) in
-            results.iter_mut().filter(|(_, it)| it.status == Status::Success && self.progress.runs == 0)
-        {
+        for (_, result) in results.iter_mut().filter(|(_, it)| it.status == Status::Success && !has_run(it)) {
             (result.status, result.reason) =
-                (Status::Skipped, Some("the campaign ended before its first run".into()));
+                (Status::Skipped, Some("the campaign ended before its first run did".into()));
         }
         rows(self.suite, results)
     }

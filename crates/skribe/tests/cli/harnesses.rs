@@ -61,6 +61,7 @@ contract Setting {
             && !called[address(0x10000)] && block.timestamp == start;
     }
 }
+contract Doomed { function end() public { selfdestruct(payable(msg.sender)); } }
 contract Built {
     Asserts immutable other;
     uint256 immutable limit;
@@ -124,6 +125,14 @@ fn each_mode_has_its_rows_and_verdicts() {
     );
     let report = fuzz(&project, "--contract Asserts --test-mode exploration").exits(0).json();
     assert_eq!(row(&report, "Asserts", "exploration")["kind"]["Invariant"]["runs"], 40);
+
+    project.write("doom.yaml", "testDestruction: true");
+    fuzz(&project, "--contract Doomed --config doom.yaml").exits(0);
+    let report = fuzz(&project, "--contract Doomed --config doom.yaml --evm-version london").exits(1).json();
+    assert_eq!(
+        verdicts(&report).0,
+        ["No contract can be self-destructed", "Target contract is not self-destructed"]
+    );
 
     fuzz(&project, "--contract Asserts").exits(1).says("needs `--test-mode assertion`");
     fuzz(&project, "--contract Built").exits(1).says("needs a value for `other_`");
