@@ -43,8 +43,8 @@ fn literal(value: &DynSolValue) -> Option<String> {
         DynSolValue::Int(number, bits) => format!("int{bits}({number})"),
         DynSolValue::Address(address) => address.to_string(),
         DynSolValue::FixedBytes(word, len) => format!("bytes{len}({})", bytes(&word[..*len])),
-        DynSolValue::Bytes(data) => format!("bytes({})", bytes(data)),
-        DynSolValue::String(text) => format!("string({})", quoted(text)),
+        DynSolValue::Bytes(data) => bytes(data),
+        DynSolValue::String(text) => quoted(text),
         _ => return None,
     })
 }
