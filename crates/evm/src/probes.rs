@@ -29,7 +29,7 @@ pub struct Switch {
 pub struct Probes {
     hits: Box<[AtomicU64]>,
     pub switch: Option<Switch>,
-    /// Extra gas for each hit, which shows whether a test depends on what probes cost.
+    /// Extra gas for each hit, of the switch's probe alone if there is one. It shows whether a test depends on what probes cost.
     pub toll: u64,
     /// No transaction starts once the earlier ones have used more gas than this between them.
     pub gas_budget: u64,
@@ -134,5 +134,6 @@ pub(crate) fn copy_or_probe(
         interpreter.resize_memory(&context.host.cfg.gas_params, to, U256::BYTES)?;
         interpreter.memory.set_u256(to, U256::from(position));
     }
-    interpreter.gas.record_regular_cost(probes.toll).then_some(()).ok_or(InstructionResult::OutOfGas)
+    let toll = if probes.switch.is_none_or(|switch| switch.probe == probe) { probes.toll } else { 0 };
+    interpreter.gas.record_regular_cost(toll).then_some(()).ok_or(InstructionResult::OutOfGas)
 }

@@ -8,6 +8,9 @@ use skribe_config::{Config, EvmConfig};
 
 use crate::{ProbeError, syntax::File};
 
+/// A low gas limit is raised by this factor, as a contract with all its mutants is that much larger.
+const GAS_FACTOR: u64 = 8;
+
 #[derive(Clone, Copy)]
 pub struct Project<'a> {
     pub config: &'a Config,
@@ -51,10 +54,10 @@ impl<'a> Project<'a> {
     /// The settings for instrumented code, which is larger than the project's own and costs more.
     pub fn roomy_config(&self) -> Config {
         let mut config = self.config.clone();
-        let (evm, least_gas) = (&mut config.evm, EvmConfig::default().gas_limit);
+        let (evm, ample) = (&mut config.evm, EvmConfig::default().gas_limit);
+        let raise = |limit: u64| limit.saturating_mul(GAS_FACTOR).min(ample).max(limit);
         (evm.code_size_limit, evm.enable_tx_gas_limit) = (None, false);
-        evm.gas_limit = evm.gas_limit.max(least_gas);
-        evm.block_gas_limit = evm.block_gas_limit.map(|limit| limit.max(least_gas));
+        (evm.gas_limit, evm.block_gas_limit) = (raise(evm.gas_limit), evm.block_gas_limit.map(raise));
         config
     }
 }

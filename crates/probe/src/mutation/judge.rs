@@ -12,8 +12,8 @@ use super::{Fate, baseline::Unit};
 
 /// Far more than any switch costs. A test that can afford it at every probe does not depend on their gas.
 const TOLL: u64 = 5000;
-/// With fewer hits, probes cannot have used a tenth of the least gas that a transaction is given.
-const HEAVY_HITS: u64 = 1_000_000;
+/// Ten times what a hit costs at most.
+const GAS_PER_HIT: u64 = 1000;
 /// A test may use this many times its usual gas, and besides run out of gas this often.
 const SLOWDOWN: u64 = 20;
 const EXHAUSTIONS: u64 = 4;
@@ -50,11 +50,11 @@ impl<'a> Court<'a> {
             let hearing = self.hear(unit, Some(switch), &mut stages);
             overran |= hearing.probes.has_overrun();
             let Some((failure, hits)) = self.reproduce(unit, Some(switch), hearing) else { continue };
-            if hits < HEAVY_HITS && self.replay(unit, &failure, None, TOLL).failure.is_none() {
+            if !self.is_heavy(hits) && self.ignores_probes(unit, &failure, switch) {
                 return Ruling::Final(Fate::Killed(failure));
             }
             doubts.push((unit, failure));
-            if hits >= HEAVY_HITS {
+            if self.is_heavy(hits) {
                 // Most likely an endless loop, which each further test would wait out.
                 break;
             }
@@ -85,11 +85,28 @@ impl<'a> Court<'a> {
         self.replay(unit, failure, None, 0).failure.or_else(|| failure.input.as_ref().and_then(|_| afresh()))
     }
 
+    /// Whether the original passes on that input with a toll at every probe, and with one at the mutant's alone.
+    /// A test that compares the gas of two calls may notice only the second.
+    fn ignores_probes(&self, unit: &Unit, failure: &Failure, switch: Switch) -> bool {
+        let tolled = [None, Some(Switch { position: 0, ..switch })];
+        tolled.into_iter().all(|only| self.replay(unit, failure, only, TOLL).failure.is_none())
+    }
+
+    /// Whether so many hits may be why a transaction ran out of gas.
+    fn is_heavy(&self, hits: u64) -> bool {
+        hits >= self.gas_limit() / GAS_PER_HIT
+    }
+
+    fn gas_limit(&self) -> u64 {
+        let evm = &self.bench.plan().config().evm;
+        evm.block_gas_limit.unwrap_or(evm.gas_limit).min(MOST_GAS_IN_TRIAL)
+    }
+
     /// The failure, unless it proves a fluke, and the hits of the run that ends in it.
     fn reproduce(&self, unit: &Unit, switch: Option<Switch>, hearing: Hearing) -> Option<(Failure, u64)> {
         let (failure, hits) = (hearing.failure?, hearing.probes.hits().into_iter().sum());
         let may_be_fluke = hearing.probes.went_outside() || unit.is_impure || hearing.probes.has_overrun();
-        if !may_be_fluke && (hits < HEAVY_HITS || failure.input.is_none()) {
+        if !may_be_fluke && (!self.is_heavy(hits) || failure.input.is_none()) {
             return Some((failure, hits));
         }
         let again = self.replay(unit, &failure, switch, 0);
@@ -135,11 +152,9 @@ impl<'a> Court<'a> {
     }
 
     fn probes(&self, unit: &Unit, switch: Option<Switch>, toll: u64) -> Arc<Probes> {
-        let evm = &self.bench.plan().config().evm;
-        let limit = evm.block_gas_limit.unwrap_or(evm.gas_limit).min(MOST_GAS_IN_TRIAL);
         let mut probes = Probes::new(self.probe_count);
         (probes.switch, probes.toll) = (switch, toll);
-        probes.gas_budget = unit.gas.saturating_mul(SLOWDOWN).saturating_add(limit * EXHAUSTIONS);
+        probes.gas_budget = unit.gas.saturating_mul(SLOWDOWN).saturating_add(self.gas_limit() * EXHAUSTIONS);
         Arc::new(probes)
     }
 

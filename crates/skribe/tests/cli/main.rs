@@ -13,6 +13,7 @@ mod gas_report;
 mod harnesses;
 mod invariants;
 mod json;
+mod mutate;
 #[cfg(unix)]
 mod processes;
 mod project;
