@@ -45,20 +45,35 @@ struct Code {
     runtime: Option<Bytes>,
 }
 
+impl Code {
+    fn of(contract: &Contract) -> Self {
+        let linked = |code: &Bytes| Some(code.clone()).filter(|code| !code.is_empty());
+        Self { creation: linked(contract.creation_code()), runtime: linked(contract.runtime_code()) }
+    }
+}
+
+/// Under probes, what stands in for an artifact in the output directory, which holds the plain build.
+fn instrumented<'a>(cx: &'a Cx, path: &Path) -> Option<&'a Contract> {
+    let path = cx.cheats.suite.probes.as_ref().map(|_| cx.config().root.join(path))?;
+    let inside = path.strip_prefix(&cx.config().paths.out).ok()?;
+    cx.build()
+        .contracts()
+        .iter()
+        .filter(|it| it.id().artifact.ends_with(inside))
+        .min_by_key(|it| it.id().artifact.iter().count())
+}
+
 /// Looks in this run's build first, then among the files in the output directory.
 fn find(cx: &Cx, name: &str) -> Result<Code> {
     if name.ends_with(".json") {
-        return read(cx, name.as_ref());
+        return instrumented(cx, name.as_ref())
+            .map_or_else(|| read(cx, name.as_ref()), |it| Ok(Code::of(it)));
     }
     let query = Query::parse(name)?;
     if !cx.config().cheatcodes.unchecked_cheatcode_artifacts
         && let Some(contract) = query.best(cx.build().contracts(), cx.suite())?
     {
-        let linked = |code: &Bytes| Some(code.clone()).filter(|code| !code.is_empty());
-        return Ok(Code {
-            creation: linked(contract.creation_code()),
-            runtime: linked(contract.runtime_code()),
-        });
+        return Ok(Code::of(contract));
     }
     read(cx, &cx.config().paths.out.join(query.conventional_path()))
 }

@@ -79,6 +79,10 @@ impl<'a> Analysis<'a> {
         Ok(Self { config, progress, answers: settings.own_folder().join("answers"), files, inputs })
     }
 
+    pub fn compilers(&self) -> Vec<Version> {
+        self.inputs.iter().map(|input| solc::release(&input.version)).collect()
+    }
+
     /// The tree of each file, with types, in the order of their paths.
     pub fn typed_trees(&self) -> Result<Vec<SyntaxTree>, BuildError> {
         self.read_trees(self.inputs.clone())

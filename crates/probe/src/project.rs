@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use rayon::prelude::*;
-use skribe_build::{Analysis, Build, BuildError, Edits, OnProgress, Scope, SyntaxTree};
+use skribe_build::{Analysis, Build, BuildError, Diagnostics, Edits, OnProgress, Scope, SyntaxTree};
 use skribe_config::{Config, EvmConfig};
 
 use crate::{ProbeError, syntax::File};
@@ -42,17 +42,25 @@ impl<'a> Project<'a> {
         trees.into_par_iter().enumerate().map(|(number, tree)| File::new(number, tree, self.config)).collect()
     }
 
-    pub(crate) fn build(&self, shelf: &str, edits: &Edits) -> Result<Arc<Build>, BuildError> {
-        skribe_build::compile_edited(self.config, self.scope, (shelf, edits), self.progress).map(Arc::new)
+    /// The inner error is that of edits which do not compile.
+    pub(crate) fn try_build(
+        &self,
+        shelf: &str,
+        edits: &Edits,
+    ) -> Result<Result<Arc<Build>, Diagnostics>, BuildError> {
+        match skribe_build::compile_edited(self.config, self.scope, (shelf, edits), self.progress) {
+            Err(BuildError::Diagnostics(diagnostics)) => Ok(Err(diagnostics)),
+            outcome => outcome.map(|build| Ok(Arc::new(build))),
+        }
     }
 
     /// The build without probes.
     pub(crate) fn build_plain(&self) -> Result<Arc<Build>, BuildError> {
-        self.build(skribe_build::PLAIN_SHELF, &Edits::new())
+        self.try_build(skribe_build::PLAIN_SHELF, &Edits::new())?.map_err(BuildError::Diagnostics)
     }
 
     /// The settings for instrumented code, which is larger than the project's own and costs more.
-    pub fn roomy_config(&self) -> Config {
+    pub(crate) fn roomy_config(&self) -> Config {
         let mut config = self.config.clone();
         let (evm, ample) = (&mut config.evm, EvmConfig::default().gas_limit);
         let raise = |limit: u64| limit.saturating_mul(GAS_FACTOR).min(ample).max(limit);

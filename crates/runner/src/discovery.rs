@@ -7,6 +7,7 @@ use skribe_evm::Probes;
 use std::sync::Arc;
 
 /// The tests that a project's filters select.
+#[derive(Clone)]
 pub struct Plan {
     pub(crate) config: Arc<Config>,
     pub(crate) build: Arc<Build>,
@@ -16,6 +17,7 @@ pub struct Plan {
     pub suites: Vec<PlannedSuite>,
 }
 
+#[derive(Clone)]
 pub struct PlannedSuite {
     /// `path:Name`.
     pub id: String,
@@ -76,6 +78,15 @@ impl Plan {
             .collect();
         suites.sort_by(|a, b| a.id.cmp(&b.id));
         Self { config, build, probes: None, suites }
+    }
+
+    /// The same tests in another build of the same sources.
+    pub fn moved_to(&self, config: Arc<Config>, build: Arc<Build>) -> Self {
+        let moved = self.suites.iter().filter_map(|PlannedSuite { id, tests, .. }| {
+            let contract = build.contracts().iter().position(|contract| contract.id().to_string() == *id)?;
+            Some(PlannedSuite { id: id.clone(), contract, tests: tests.clone() })
+        });
+        Self { suites: moved.collect(), config, build, probes: None }
     }
 
     pub fn config(&self) -> &Config {

@@ -9,7 +9,7 @@ use std::{ops::Range, path::Path, sync::Arc};
 
 use itertools::Itertools;
 pub use model::{Coverage, FileCoverage, Item, Ratio, Ratios};
-use skribe_build::{Build, BuildError};
+use semver::Version;
 use skribe_evm::Probes;
 pub use testing::Tested;
 
@@ -44,19 +44,13 @@ pub struct Instrumented<'a> {
     files: Vec<(FileCoverage, Vec<Wrap>)>,
     parts: Vec<Part>,
     probe_count: usize,
+    compilers: Vec<Version>,
 }
 
 /// Builds with probes, and their counts so far.
-pub struct Counting {
+struct Counting {
     passes: Vec<Pass>,
-    pub probes: Arc<Probes>,
-}
-
-impl Counting {
-    /// Nearly always one. Whatever is to be covered must run on each, under [`Self::probes`].
-    pub fn builds(&self) -> impl Iterator<Item = Arc<Build>> {
-        self.passes.iter().map(|pass| pass.build.clone())
-    }
+    probes: Arc<Probes>,
 }
 
 impl<'a> Instrumented<'a> {
@@ -68,12 +62,17 @@ impl<'a> Instrumented<'a> {
         let (mut parts, mut probe_count) = (Vec::new(), 0);
         let files = project.read(analysis.trees()?)?.into_iter();
         let files = files.map(|file| solidity::instrument(&file, &mut parts, &mut probe_count)).collect();
-        Ok(Self { project, files, parts, probe_count })
+        Ok(Self { project, files, parts, probe_count, compilers: analysis.compilers() })
     }
 
     /// Compiles with the project's own settings.
-    pub fn build(&self) -> Result<Counting, ProbeError> {
-        Ok(self.counting(passes::build(&self.project, self, (0..self.parts.len()).collect())?))
+    fn build(&self) -> Result<Counting, ProbeError> {
+        Ok(self.counting(passes::build(
+            &self.project,
+            &self.compilers,
+            self,
+            (0..self.parts.len()).collect(),
+        )?))
     }
 
     /// Compiles without the optimizer, which is several times quicker, if that changes nothing but gas and size.
@@ -85,20 +84,16 @@ impl<'a> Instrumented<'a> {
         }
         (compiler.optimizer, compiler.optimizer_details) = (false, None);
         let parts: Vec<_> = (0..self.parts.len()).collect();
-        match (Project { config: &config, ..self.project })
-            .build("coverage-draft", &passes::edits(&self.write(&parts)))
-        {
-            Ok(build) => Ok(Some(self.counting(vec![Pass { parts, build }]))),
-            Err(BuildError::Diagnostics(_)) => Ok(None),
-            Err(error) => Err(error.into()),
-        }
+        let edits = passes::edits(&self.write(&parts));
+        let build = Project { config: &config, ..self.project }.try_build("coverage-draft", &edits)?;
+        Ok(build.ok().map(|build| self.counting(vec![Pass { parts, build }])))
     }
 
     fn counting(&self, passes: Vec<Pass>) -> Counting {
         Counting { passes, probes: Arc::new(Probes::new(self.probe_count)) }
     }
 
-    pub fn coverage(&self, counting: &Counting) -> Coverage {
+    fn coverage(&self, counting: &Counting) -> Coverage {
         let (counts, mut coverage) = (counting.probes.hits(), Coverage::default());
         let mut hits = vec![None; counts.len()];
         let built = counting.passes.iter().flat_map(|pass| &pass.parts);

@@ -1,6 +1,6 @@
 //! Running the tests under probes, and telling their own failures from those that probes cause.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use skribe_runner::{Event, Options, Plan, Status, SuiteResult};
 
@@ -13,6 +13,9 @@ pub struct Tested {
     pub suites: Vec<SuiteResult>,
     pub disturbed: Vec<Disturbed>,
 }
+
+/// The rows that stand for a suite whose tests never ran.
+const SET_UP_ROWS: [&str; 2] = ["constructor()", "setUp()"];
 
 type Suites = BTreeMap<String, SuiteResult>;
 
@@ -29,6 +32,39 @@ impl Instrumented<'_> {
             Some(tested) => Ok(tested),
             None => self.test_on(&self.build()?, options, &follow),
         }
+    }
+
+    /// Runs a campaign under probes. `search` is given `plan` on an instrumented build, and `replay` the tests
+    /// that failed there on the plain one.
+    pub fn fuzz<E: From<ProbeError>>(
+        &self,
+        plan: &Plan,
+        search: impl FnOnce(&Plan) -> Result<Vec<SuiteResult>, E>,
+        replay: impl FnOnce(&Plan) -> Result<Vec<SuiteResult>, E>,
+    ) -> Result<Tested, E> {
+        let mut counting = self.build()?;
+        // A campaign cannot be run over again for other builds.
+        counting.passes.sort_by_key(|pass| Reverse(pass.parts.len()));
+        counting.passes.truncate(1);
+        let mut probed =
+            plan.moved_to(Arc::new(self.project.roomy_config()), counting.passes[0].build.clone());
+        probed.probes = Some(counting.probes.clone());
+        let mut suites: Suites =
+            search(&probed)?.into_iter().map(|suite| (suite.id.clone(), suite)).collect();
+
+        let mut plan = plan.clone();
+        keep_failed(&mut plan, &suites);
+        for suite in &mut plan.suites {
+            // A failure without an input, such as that of too many rejects, cannot be replayed.
+            let results = &suites[&suite.id].tests;
+            suite
+                .tests
+                .retain(|test| results.get(&test.signature).is_none_or(|it| it.counterexample.is_some()));
+        }
+        plan.suites.retain(|suite| !suite.tests.is_empty());
+        let disturbed =
+            correct_all(&mut suites, if plan.suites.is_empty() { Vec::new() } else { replay(&plan)? });
+        Ok(Tested { coverage: self.coverage(&counting), suites: suites.into_values().collect(), disturbed })
     }
 
     fn test_on<F: FnMut(&Event)>(
@@ -48,8 +84,8 @@ impl Instrumented<'_> {
             outcome.map(|()| suites)
         };
         let (config, mut suites) = (Arc::new(self.project.roomy_config()), Suites::new());
-        for build in counting.builds() {
-            let mut plan = Plan::new(config.clone(), build);
+        for pass in &counting.passes {
+            let mut plan = Plan::new(config.clone(), pass.build.clone());
             plan.probes = Some(counting.probes.clone());
             let mut results = run(&plan, Options { traces: Default::default(), ..options })?;
             results.retain(|id, _| !suites.get(id).is_some_and(has_failures));
@@ -60,9 +96,7 @@ impl Instrumented<'_> {
         if suites.values().any(has_failures) {
             let mut plan = Plan::new(Arc::new(self.project.config.clone()), self.project.build_plain()?);
             keep_failed(&mut plan, &suites);
-            for (id, plain) in run(&plan, options)? {
-                suites.entry(id).and_modify(|probed| disturbed.extend(correct(probed, plain)));
-            }
+            disturbed = correct_all(&mut suites, run(&plan, options)?.into_values());
         }
         Ok(Tested { coverage: self.coverage(counting), suites: suites.into_values().collect(), disturbed })
     }
@@ -83,13 +117,21 @@ fn keep_failed(plan: &mut Plan, results: &Suites) {
     });
 }
 
-/// Replaces the failures of `probed` with the results of `plain`, and returns those that are none there.
-fn correct(probed: &mut SuiteResult, plain: SuiteResult) -> Vec<Disturbed> {
-    let failed = probed.tests.extract_if(.., |_, test| test.status == Status::Failure);
-    let disturbed = failed
-        .filter(|(test, _)| plain.tests.get(test).is_none_or(|plain| plain.status != Status::Failure))
-        .map(|(test, result)| Disturbed { suite: plain.id.clone(), test, reason: result.reason })
-        .collect();
-    probed.tests.extend(plain.tests);
+/// Puts the `plain` results in the place of those under probes, and returns the failures that are none there.
+fn correct_all(probed: &mut Suites, plain: impl IntoIterator<Item = SuiteResult>) -> Vec<Disturbed> {
+    let mut disturbed = Vec::new();
+    for SuiteResult { id, tests: plain, .. } in plain {
+        let Some(SuiteResult { tests, .. }) = probed.get_mut(&id) else { continue };
+        let is_replaced =
+            |test: &String, _: &mut _| plain.contains_key(test) || SET_UP_ROWS.contains(&test.as_str());
+        for (test, result) in tests.extract_if(.., is_replaced) {
+            if result.status == Status::Failure
+                && plain.get(&test).is_none_or(|it| it.status != Status::Failure)
+            {
+                disturbed.push(Disturbed { suite: id.clone(), test, reason: result.reason });
+            }
+        }
+        tests.extend(plain);
+    }
     disturbed
 }

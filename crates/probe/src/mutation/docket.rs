@@ -6,7 +6,7 @@ use std::{
 };
 
 use itertools::Itertools;
-use skribe_build::{Build, BuildError, Edits};
+use skribe_build::{Build, Edits};
 use skribe_runner::{Bench, Failure, Plan};
 
 use super::{
@@ -243,14 +243,11 @@ impl Docket<'_> {
         let (mutant, original) = (self.mutant(*number), self.plain_bench()?);
         let edits =
             Edits::from([(mutant.source.path.clone(), mutant.applied_to(0..mutant.source.text.len()))]);
-        let plan = match self.project.build("mutant", &edits) {
+        let plan = match self.project.try_build("mutant", &edits)? {
             Ok(build) => self.plan(build),
-            Err(BuildError::Diagnostics(diagnostics)) => {
-                return Ok(Fate::Invalid(
-                    diagnostics.errors.into_iter().map(|error| error.message).join("\n"),
-                ));
+            Err(refusal) => {
+                return Ok(Fate::Invalid(refusal.errors.into_iter().map(|error| error.message).join("\n")));
             }
-            Err(error) => return Err(error.into()),
         };
         let bench = Bench::new(&plan, self.request.seed)?;
         let [alone, plain] = [&bench, &original].map(|bench| Court { bench, probe_count: 0 });

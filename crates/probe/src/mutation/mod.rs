@@ -91,7 +91,7 @@ pub fn run(
         return Ok(Outcome::default());
     }
     let (switched, invalid) = sift(&mut schema, &analysis)?;
-    let passes = passes::build(&project, &schema, switched)?;
+    let passes = passes::build(&project, &analysis.compilers(), &schema, switched)?;
     docket::decide(project, request, &schema, &passes, invalid, observe)
 }
 

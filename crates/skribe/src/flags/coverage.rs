@@ -46,6 +46,10 @@ pub(crate) struct CoverageFlags {
 }
 
 impl CoverageFlags {
+    pub(crate) fn names_reports(&self) -> bool {
+        !self.report.is_empty()
+    }
+
     pub(crate) fn selection(&self) -> Result<Selection, Error> {
         let wants = |report| self.report.contains(&report);
         if wants(Report::Bytecode) {

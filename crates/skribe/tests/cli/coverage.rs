@@ -103,6 +103,18 @@ fn a_test_that_only_probes_fail_is_no_failure() {
 }
 
 #[test]
+fn code_from_an_artifact_path_has_probes_too() {
+    let project = counter(
+        "function testAdd() public {
+            Vm vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+            Counter(vm.deployCode('./out/Counter.sol/Counter.json')).add(1);
+        }
+    } interface Vm { function deployCode(string memory) external returns (address);",
+    );
+    project.run("coverage").exits(0).prints("66.67% (2/3)");
+}
+
+#[test]
 fn an_error_in_the_source_is_reported_as_the_user_wrote_it() {
     let project =
         Project::new().solidity("src/A.sol", "contract A { function f() external { uint8 a = 256; } }");
@@ -122,4 +134,35 @@ fn a_very_long_chain_of_branches_is_covered() {
         project.run("coverage --json").json()["total"]["branches"],
         serde_json::json!({"hit": 10, "total": 280})
     );
+}
+
+#[test]
+fn a_function_that_probes_make_too_deep_is_still_covered() {
+    // The assembly is not memory-safe, so solc cannot move any of these values off the stack.
+    let values: String = (0..16).map(|at| format!("let v{at} := mload({})\n", 128 + 32 * at)).collect();
+    let sum = (0..16).fold("0".to_owned(), |sum, at| format!("xor(v{at}, {sum})"));
+    let code = format!(
+        "contract A {{ function f() external pure returns (uint256 r) {{ assembly {{ {values} r := {sum} }} }} }}"
+    );
+    let suite = "import '../src/A.sol'; contract ATest { function testF() public { new A().f(); } }";
+    let project = Project::new()
+        .settings("optimizer = true\nvia_ir = true")
+        .solidity("src/A.sol", &code)
+        .solidity("test/A.t.sol", suite);
+    project.run("coverage").exits(0).prints("| src/A.sol | 100.00% (17/17)");
+    assert!(project.path("cache/skribe/coverage-0/skribe/refusal").exists());
+}
+
+#[test]
+fn a_campaign_reports_its_coverage_and_only_its_own_failures() {
+    let project = counter(
+        "function testAdd(uint8 times) public { counter.add(times); }
+        function testSize(uint8) public view { require(address(counter).code.length < 520, 'large'); }
+        function testBroken(uint8 x) public pure { require(x < 9, 'broken'); }",
+    );
+    let run = project.run("fuzz --runs 50 --seed 1 --report summary --report lcov").exits(1);
+    let run =
+        run.prints("| src/Counter.sol    | 66.67% (2/3)").prints("[PASS] testSize").prints("[FAIL: broken");
+    run.says("1 test passed plainly but failed under probes").says("testSize(uint8): large");
+    assert!(project.read("lcov.info").contains("FNDA:0,Counter.reset"));
 }

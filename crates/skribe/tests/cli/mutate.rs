@@ -94,14 +94,18 @@ fn survivors_are_shown_by_severity_and_spare_milder_mutants() {
     run.prints("src/Vault.sol: no test reaches 15 mutants, at 52, 64, 68");
     project.run(&format!("{MUTATE_VAULT} --min-score 90")).exits(1).says("71.79% is below 90%");
 
-    // Alone, the invariant does not mind the total, but it does kill with a sequence.
-    let report = project.run(&format!("{MUTATE_VAULT} --mc Invariants --json")).json();
-    let on_line = |number, operator: &'static str| {
-        mutants(&report).into_iter().filter(move |it| line(it) == number && it["mutatorName"] == operator)
+    // The invariant overlooks reverts, but kills with a sequence.
+    let of_balance = |flags: &str, operator: &str| {
+        let report = project.run(&format!("{MUTATE_VAULT} --mc Invariants --json {flags}")).json();
+        mutants(&report)
+            .into_iter()
+            .find(|it| line(it) == 45 && it["mutatorName"] == operator)
+            .unwrap()
+            .clone()
     };
-    assert!(on_line(45, "SWD").next().unwrap()["killingInput"]["call_sequence"].is_array());
-    assert_eq!(on_line(46, "SWD").next().unwrap()["status"], "Survived");
-    assert_eq!(on_line(46, "AAOS").filter(|it| it["status"] == "Ignored").count(), 4);
+    assert_eq!(of_balance("", "ER")["status"], "Survived");
+    assert_eq!(of_balance("", "SWD")["status"], "Ignored");
+    assert!(of_balance("--comprehensive", "SWD")["killingInput"]["call_sequence"].is_array());
 }
 
 fn project_with(code: &str, tests: &str) -> Project {
@@ -113,21 +117,18 @@ fn project_with(code: &str, tests: &str) -> Project {
 
 #[test]
 fn a_test_that_notices_probes_kills_only_what_it_would_without_them() {
-    let code =
-        "function f(uint256 x) external pure returns (uint256 y) { uint256 z = x << 0; assembly { y := z } }
-        function g(uint256 x) external pure returns (uint256 y) { uint256 z = x << 0; assembly { y := z } }";
-    let tests = "function testSize() public view { require(address(a).code.length < 500, 'large'); a.f(1); }
-        function cost(function(uint256) external pure returns (uint256) it) private view returns (uint256 gas) {
+    let code = "function f(uint256 x) external pure { uint256 y = x & x; }
+        function g(uint256 x) external pure { uint256 y = x & x; }";
+    let tests = "function testSize() public view { require(address(a).code.length < 270, 'large'); a.f(1); }
+        function cost(function(uint256) external pure it) private view returns (uint256 gas) {
             gas = gasleft(); it(1); gas -= gasleft();
         }
         function testAlike() public view { a.f(0); require(cost(a.f) < cost(a.g) + 60); }";
-    // A site with one mutant costs less gas with it than without, so `g` would seem to have become cheaper.
-    let run = project_with(&code.replace("x << 0", "x + 0 << 0"), tests)
-        .settings("optimizer = true")
-        .run("mutate --json");
-    let run = run.exits(0).says("They kill no mutant").says("testSize(): large");
-    let report = run.json();
-    assert!(statuses(&report, "SOS").iter().all(|(_, status)| *status == "Survived"), "{report}");
+    // Choosing among the mutants of `f` takes more than that margin, though they themselves cost no more.
+    let project = project_with(code, tests);
+    let run = project.run("mutate --json").exits(0).says("They kill no mutant").says("testSize(): large");
+    assert_eq!(statuses(&run.json(), "BOS"), [("|", "Survived"), ("^", "Survived")].repeat(2));
+    assert!(project.path("cache/skribe/mutant").exists());
 }
 
 #[test]

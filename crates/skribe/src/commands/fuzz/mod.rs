@@ -1,5 +1,6 @@
 //! `skribe fuzz`: a campaign, or the replay of what one has found.
 
+mod coverage;
 mod subject;
 
 use std::{
@@ -17,12 +18,12 @@ use signal_hook::{
 };
 use skribe_config::{HarnessFile, TestMode};
 use skribe_report::{Invocation, Repeat, Results, StatusLine, Terminal, shell_word};
-use skribe_runner::{CampaignEvent, Limits, Options, Plan, TraceOptions, TracePurpose};
+use skribe_runner::{CampaignEvent, Limits, Options, Plan, SuiteResult, TraceOptions, TracePurpose};
 
 use crate::{
     console::Console,
     error::Error,
-    flags::{EvmFlags, FilterFlags, ForkFlags, GlobalFlags, ProjectFlags, repeated_command},
+    flags::{CoverageFlags, EvmFlags, FilterFlags, ForkFlags, GlobalFlags, ProjectFlags, repeated_command},
 };
 
 #[derive(Args)]
@@ -57,7 +58,7 @@ pub(crate) struct FuzzCommand {
     replay: bool,
 
     /// Only write each saved failure that still fails as a Solidity test
-    #[arg(long, conflicts_with_all = ["max_time", "runs", "replay", "json"])]
+    #[arg(long, conflicts_with_all = ["max_time", "runs", "replay", "json", "report"])]
     write_test: bool,
 
     /// Fuzz this Echidna or Medusa harness
@@ -71,6 +72,9 @@ pub(crate) struct FuzzCommand {
     /// An echidna.yaml or a medusa.json
     #[arg(long, value_name = "FILE", help_heading = HARNESS)]
     config: Option<PathBuf>,
+
+    #[command(flatten)]
+    coverage: CoverageFlags,
 
     #[command(flatten)]
     filter: FilterFlags,
@@ -107,7 +111,14 @@ impl FuzzCommand {
             traces: TraceOptions { purpose, ..TraceOptions::default() },
         };
         let start = Instant::now();
-        let mut results = self.campaign(&plan, options, &self.limits(&file)?, console)?;
+        let (suites, coverage) = match self.coverage.names_reports() {
+            true => self
+                .cover(&plan, options, &file, console)
+                .map(|(suites, coverage)| (suites, Some(coverage)))?,
+            false => (self.campaign(&plan, options, &self.limits(&file)?, console)?, None),
+        };
+        let mut results = Results::default();
+        suites.into_iter().for_each(|suite| results.add(suite));
         if !self.searches() {
             results.keep_failures();
         }
@@ -126,6 +137,9 @@ impl FuzzCommand {
                 Terminal { verbosity, tables: console.tables, only_failures: false, explains_early };
             results.suites().for_each(|suite| console.print(terminal.suite(suite)));
             console.print(terminal.totals(&results, start.elapsed()));
+        }
+        if let Some(coverage) = coverage {
+            self.coverage.report(&coverage, &plan.config().root, global.json, console)?;
         }
         Ok(if results.has_failures() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
@@ -163,13 +177,13 @@ impl FuzzCommand {
         options: Options,
         limits: &Limits,
         console: &Console,
-    ) -> Result<Results, Error> {
+    ) -> Result<Vec<SuiteResult>, Error> {
         if self.searches() {
             let is_endless = limits.time.is_none() && limits.runs.is_none() && limits.calls.is_none();
             let end = if is_endless { "; Ctrl-C ends the campaign" } else { "" };
             console.note(format_args!("Fuzzing with seed {:#x}{end}\n", options.seed));
         }
-        let (mut results, mut status) = (Results::default(), StatusLine::new(console.is_quiet()));
+        let (mut results, mut status) = (Vec::new(), StatusLine::new(console.is_quiet()));
         plan.fuzz(options, limits, |event| match event {
             CampaignEvent::Status(_) | CampaignEvent::Falsified { .. } if !self.searches() => {}
             CampaignEvent::Status(figures) => {
@@ -180,7 +194,7 @@ impl FuzzCommand {
             }
             CampaignEvent::SuiteFinished(suite) => {
                 status.suspend(|| suite.warnings.iter().for_each(|warning| console.warn(warning)));
-                results.add(suite);
+                results.push(suite);
             }
         })?;
         let totals = status.finish();
