@@ -71,3 +71,40 @@ impl Range {
         if is_less { [low_left, high_left] } else { [high_left, low_left] }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tier::evaluate;
+    use Operation::*;
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    /// A range, and a value in it.
+    fn member() -> impl Strategy<Value = (Range, U256)> {
+        let word =
+            (any::<[u64; 4]>(), 0..=256_usize).prop_map(|(limbs, bits)| U256::from_limbs(limbs) >> bits);
+        let small = (0..300_u64).prop_map(U256::from);
+        let spread = [word.clone(), word.clone(), word].prop_map(|mut words| {
+            words.sort();
+            (Range { least: words[0], most: words[2] }, words[1])
+        });
+        prop_oneof![spread, small.prop_map(|value| (Range::only(value), value))]
+    }
+
+    fn holds(range: Range, value: U256) -> bool {
+        (range.least..=range.most).contains(&value)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn a_range_holds_every_result((a, x) in member(), (b, y) in member()) {
+            for operation in [Add, Sub, Mul, Div, SDiv, Mod, SMod, Lt, SLt, Eq, And, Or, Xor, Byte, Shl, Shr, Sar] {
+                prop_assert!(holds(Range::of(operation, a, b), evaluate(operation, x, y)), "{operation:?}");
+            }
+            let [a, b] = Range::narrowed(a, b, x < y);
+            prop_assert!(holds(a, x) && holds(b, y));
+        }
+    }
+}

@@ -20,7 +20,7 @@ use revm::{
 };
 use skribe_evm::{
     Context, Edge, Evm, EvmError, FrameKind, FrameSummary, Hooks, Limits, Message, OpcodeSet, Receipt, Tier,
-    is_same_state,
+    is_same_state, shadow::Shadow,
 };
 use std::collections::BTreeSet;
 
@@ -250,6 +250,23 @@ proptest! {
         for gas in limits {
             subject.agrees(&input, gas);
             subject.evm.commit();
+        }
+    }
+
+    #[test]
+    fn a_shadow_changes_nothing_and_records_what_was_computed(code in program(0..20_usize), input in calldata()) {
+        let mut subject = Subject::new(&code, SpecId::OSAKA, 0);
+        let expected = subject.run(false, &input, AMPLE_GAS);
+        let mut shadow = Box::new(Shadow::new(|_, _| None, Box::new(|_| None), u64::MAX));
+        for (number, word) in (0..).zip(input.as_chunks::<32>().0) {
+            let term = shadow.formula.variable(number, U256::from_be_bytes(*word), U256::MAX);
+            shadow.set_calldata(32 * number as usize, term);
+        }
+        subject.evm.shadow = Some(shadow);
+        prop_assert_eq!(subject.run(true, &input, AMPLE_GAS), expected);
+        let formula = subject.evm.shadow.unwrap().formula;
+        for node in formula.nodes() {
+            prop_assert!(node.source.evaluate(|term| formula[term].value).is_none_or(|value| value == node.value));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Seeded tests of generation, the dictionary, shrinking and formats, through the public interface.
 
 mod dictionary;
+mod editing;
 mod formats;
 mod generation;
 mod shrinking;

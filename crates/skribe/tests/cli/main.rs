@@ -10,6 +10,7 @@ mod edits;
 mod fork;
 mod fuzzing;
 mod gas_report;
+mod guidance;
 mod harnesses;
 mod invariants;
 mod json;

@@ -1,0 +1,50 @@
+//! Guided inputs, on the project in `testdata/guided`.
+
+use serde_json::Value;
+
+use crate::{
+    project::{Project, Run, without_durations},
+    suites::{check_results, copy_of},
+};
+
+const ROOT: &str = "testdata/guided";
+
+/// A run that finds no saved failures.
+fn afresh(project: &Project, command: &str, variables: &[(&str, &str)]) -> Run {
+    for saved in ["fuzz", "invariant"] {
+        _ = std::fs::remove_dir_all(project.path(&format!("{ROOT}/cache/{saved}")));
+    }
+    Run::of(project.command(&format!("{command} --root {ROOT}")).envs(variables.iter().copied()))
+}
+
+fn rows(output: &Value) -> impl Iterator<Item = &Value> {
+    output.as_object().unwrap().values().flat_map(|suite| suite["test_results"].as_object().unwrap().values())
+}
+
+#[test]
+fn guidance_finds_what_chance_does_not_and_passes_only_what_forge_could() {
+    let project = copy_of("guided");
+    for seed in 1..=3 {
+        let output = afresh(&project, &format!("test --json -vv --fuzz-seed {seed}"), &[]).json();
+        check_results(&project.path(ROOT), &output);
+        for row in rows(&output).filter(|row| row["status"] == "Success") {
+            let (fuzz, invariant) = (&row["kind"]["Fuzz"], &row["kind"]["Invariant"]);
+            assert!(fuzz["runs"] == 256 || (invariant["runs"] == 32 && invariant["calls"] == 3200), "{row}");
+            assert!(row["guided_executions"].as_u64().unwrap() > 0, "{row}");
+        }
+    }
+
+    let results = |flags: &str, engine: &str| {
+        let run =
+            afresh(&project, &format!("test --json --fuzz-seed 1 {flags}"), &[("SKRIBE_ENGINE", engine)]);
+        without_durations(run.json())
+    };
+    let alone = results("-j 1", "translated");
+    assert_eq!(alone, results("-j 5", "translated"));
+    assert_eq!(alone, results("-j 2", "interpreted"));
+
+    let blind = afresh(&project, "test --json --fuzz-seed 1", &[("SKRIBE_GUIDED", "false")]).exits(0).json();
+    assert!(rows(&blind).all(|row| row["guided_executions"] == 0));
+    afresh(&project, "snapshot --fuzz-seed 1", &[]).exits(0);
+    afresh(&project, "test --gas-report --fuzz-seed 1", &[]).exits(0);
+}
