@@ -51,8 +51,7 @@ pub(super) struct Guide<'a> {
     pub rng: Rng,
     /// The functions in which an equality was in the way when they were last followed.
     pub stubborn: HashSet<(Address, Selector)>,
-    /// The functions for which solving an equality has paid, and may again in another state.
-    pub fruitful: HashSet<(Address, Selector)>,
+
     /// What its own sequences have shown about each property since this was last taken.
     evidence: Vec<Evidence<'a>>,
     /// For each optimisation target, the highest score in the corpus.
@@ -73,7 +72,7 @@ impl<'a> Guide<'a> {
             explorer,
             rng: Rng::for_case(seed, u64::MAX),
             stubborn: HashSet::default(),
-            fruitful: HashSet::default(),
+
             evidence: vec![Evidence::default(); properties],
             best: vec![None; properties],
             leads: HashMap::default(),
@@ -149,7 +148,8 @@ impl<'a> Guide<'a> {
     pub(super) fn work(&mut self, charge: &Charge<'a>) {
         let start = Instant::now();
         while charge.needs(0)
-            && let Some((promise, Lead { entry, task })) = self.guidance.next_lead()
+            && let Some((promise, Lead { entry, task })) =
+                self.guidance.next_lead().or_else(|| self.spare_lead())
         {
             let mut calls = entry.calls();
             if let Task::Shorten(place, features) = &task {
@@ -169,6 +169,13 @@ impl<'a> Guide<'a> {
             }
         }
         self.busy += start.elapsed();
+    }
+
+    /// While an equality is in the way of some function, any known state may be the one that opens it.
+    fn spare_lead(&mut self) -> Option<(Promise, Lead<'a>)> {
+        let is_worth_it = !self.stubborn.is_empty() && !self.guidance.budget.is_spent();
+        let entry = Entry::pick(&self.corpus, &mut self.rng).filter(|_| is_worth_it)?.clone();
+        Some((Promise::Slight, Lead { entry, task: Task::Explore }))
     }
 
     /// Removes ever smaller parts of `calls`, as long as the rest reaches the edges among `features`,

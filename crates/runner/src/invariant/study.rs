@@ -95,8 +95,11 @@ impl<'a> Guide<'a> {
             let is_first_turn = probes.is_empty();
             for mut call in self.explorer.one_call_each(MOST_PROBES, &mut self.rng) {
                 Relator::after(made).relate(&mut call, made, &self.explorer, &mut self.rng);
-                let is_suspect =
-                    [&self.stubborn, &self.fruitful].iter().any(|it| it.contains(&call.step.function()));
+                let function = call.step.function();
+                // What has led to a new state may well lead on from it.
+                let has_led_here = promise == Promise::NewState
+                    && made.last().is_some_and(|last| last.step.function() == function);
+                let is_suspect = has_led_here || self.stubborn.contains(&function);
                 probes.push((call, is_first_turn && (promise > Promise::NewState || is_suspect)));
             }
         }
@@ -147,7 +150,8 @@ impl<'a> Guide<'a> {
             cost_of_trying: if before.is_some() { each } else { each + study.effort },
             takes_near_misses: true,
             is_new_ground: study.promise >= least_for_new_ground
-                || (study.promise == Promise::NewState && self.fruitful.contains(&function)),
+                || (study.promise == Promise::NewState
+                    && earlier.last().is_some_and(|last| last.step.function() == function)),
         });
         _ = if solutions.has_open_needle {
             self.stubborn.insert(function)
@@ -187,11 +191,7 @@ impl<'a> Guide<'a> {
     ) -> Option<()> {
         let (calls, went_further) = (run.calls.clone(), run.chain.step_gas > study.gas);
         let reached = self.finish(run).filter(|promise| *promise > Promise::Slight);
-        let (function, has_effect) =
-            calls.last().map(|last| (last.step.function(), last.outcome == Outcome::Succeeded))?;
-        if kind == SolutionKind::Equality && reached.is_some() {
-            self.fruitful.insert(function);
-        }
+        let has_effect = calls.last()?.outcome == Outcome::Succeeded;
         let promise = match kind {
             _ if reached == Some(Promise::Breakthrough) => Promise::Breakthrough,
             SolutionKind::Nearest if has_effect => self.keep_whole(calls, Promise::Progress),
@@ -201,7 +201,7 @@ impl<'a> Guide<'a> {
                 self.keep_whole(calls, Promise::NewState)
             }
             // Known code may lie between this condition and the next, as in a later stage of a state machine.
-            SolutionKind::Equality if went_further && self.fruitful.contains(&function) => {
+            SolutionKind::Equality if went_further => {
                 self.carry_on(calls);
                 return None;
             }
