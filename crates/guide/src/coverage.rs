@@ -32,15 +32,25 @@ impl Feature {
         (MODE..MAGNITUDE).contains(&self.0)
     }
 
-    /// The combination of the flags, stages and small counts among an account's `slots`, which come as keys and
-    /// values in any order. Returns nothing if there are none.
+    /// The combination of the flags, stages and small counts among an account's `slots`, which come as keys
+    /// and values in any order. A slot of which `is_known` has the [`Feature::amount`] is none of those.
     #[inline]
-    pub fn mode(account: Address, slots: impl Iterator<Item = (U256, U256)>) -> Option<Self> {
-        let too_large = U256::from_be_bytes([!(SMALL - 1); 32]);
-        let small =
-            slots.filter(|(key, value)| *key < U256::from(PLAIN_SLOTS) && (*value & too_large).is_zero());
-        let digests = small.map(|(key, value)| digest([key.as_limbs()[0] + 1, digest(value.into_limbs())]));
+    pub fn mode(
+        account: Address,
+        slots: impl Iterator<Item = (U256, U256)>,
+        is_known: impl Fn(Self) -> bool,
+    ) -> Option<Self> {
+        let small = slots.filter_map(|(key, value)| Some((plain(key)?, value)).filter(|_| is_small(value)));
+        let modal = small.filter(|(slot, _)| !is_known(Self::of([0, abridged(account), *slot])));
+        let digests = modal.map(|(slot, value)| digest([slot + 1, digest(value.into_limbs())]));
         Some(Self(digest([abridged(account), digests.reduce(u64::wrapping_add)?]) >> 2 | MODE))
+    }
+
+    /// That a variable holds amounts, if `value` shows so. Its being small is then only chance.
+    #[inline]
+    pub fn amount(account: Address, key: U256, value: U256) -> Option<Self> {
+        let slot = plain(key).filter(|_| value.bit_len() > 16 && !is_small(value))?;
+        Some(Self::of([0, abridged(account), slot]))
     }
 
     /// The size of the gas that a call used, which stands for how often its loops went round.
@@ -55,7 +65,7 @@ impl Feature {
     #[inline]
     pub fn states(account: Address, key: U256, function: Selector, old: U256, new: U256) -> [Self; 2] {
         let account = abridged(account);
-        let plain = u64::try_from(key).ok().filter(|key| *key < PLAIN_SLOTS);
+        let plain = plain(key);
         let slot = plain.unwrap_or(PLAIN_SLOTS + u64::from(u32::from(function)));
         let whole = Self::of([2, account, slot, size(new)]);
         let (changed, byte) = (old ^ new, (old ^ new).trailing_zeros() / 8);
@@ -69,6 +79,16 @@ impl Feature {
     fn of<const N: usize>(parts: [u64; N]) -> Self {
         Self(digest(parts) >> 2 | MAGNITUDE)
     }
+}
+
+#[inline]
+fn plain(key: U256) -> Option<u64> {
+    u64::try_from(key).ok().filter(|key| *key < PLAIN_SLOTS)
+}
+
+#[inline]
+fn is_small(value: U256) -> bool {
+    (value & U256::from_be_bytes([!(SMALL - 1); 32])).is_zero()
 }
 
 #[inline]
@@ -112,11 +132,6 @@ impl Coverage {
         let is_new = self.features.insert(feature);
         self.edges += usize::from(is_new && feature.is_edge());
         is_new
-    }
-
-    pub fn clear(&mut self) {
-        self.features.clear();
-        self.edges = 0;
     }
 
     pub fn edges(&self) -> usize {

@@ -138,6 +138,7 @@ impl Shadow {
     }
 
     /// Runs the innermost frame until it stops. Returns nothing if it leaves the frame to others.
+    #[inline(never)]
     pub(crate) fn run(
         &mut self,
         stepper: &mut Stepper<'_>,

@@ -15,7 +15,7 @@ use alloy_primitives::{
     map::{HashMap, HashSet},
 };
 use skribe_fuzz::{Rng, Seed};
-use skribe_guide::{Coverage, Effort, Feature, Guidance, Origin, Promise};
+use skribe_guide::{Effort, Feature, Guidance, Origin, Promise};
 use std::{
     mem,
     sync::Arc,
@@ -138,7 +138,7 @@ impl<'a> Guide<'a> {
     }
 
     pub(super) fn import(&mut self, charge: &Charge<'a>, calls: Vec<Call<'a>>) {
-        let mut run = self.start(charge, &charge.test.start, self.guidance.coverage.clone());
+        let mut run = self.start(charge, &charge.test.start);
         self.explorer.restart();
         calls.into_iter().try_for_each(|call| self.make(&mut run, call, true).map(drop));
         self.finish(run);
@@ -188,7 +188,8 @@ impl<'a> Guide<'a> {
         affordable: Effort,
     ) -> Vec<Call<'a>> {
         let limit = self.guidance.budget.spent() + affordable;
-        let wanted: Vec<_> = features.iter().filter(|it| it.is_edge() == features[0].is_edge()).collect();
+        let wanted: Vec<_> =
+            features.iter().copied().filter(|it| it.is_edge() == features[0].is_edge()).collect();
         let mut allowed_calls = SHORTENING_TRIALS * calls.len() as u64;
         let (mut size, mut start) = (calls.len() / 2, 0);
         while size > 0 && allowed_calls > calls.len() as u64 && self.guidance.budget.spent() < limit {
@@ -198,35 +199,31 @@ impl<'a> Guide<'a> {
             }
             let fewer = [&calls[..start], &calls[start + size..]].concat();
             allowed_calls -= fewer.len() as u64;
-            let run = self.replay(charge, fewer.clone(), Arc::default());
-            let reaches =
-                run.novelty.as_ref().is_some_and(|novelty| wanted.iter().all(|it| novelty.seen.has(**it)));
+            let mut run = self.start(charge, &charge.test.start);
+            run.novelty.iter_mut().for_each(|novelty| novelty.missing.clone_from(&wanted));
+            self.make_all(&mut run, fewer.clone());
+            let reaches = run.novelty.as_ref().is_some_and(|novelty| novelty.missing.is_empty());
             self.account_for(&run);
             if reaches { calls = fewer } else { start += size }
         }
         calls
     }
 
-    pub(super) fn start<'c>(
-        &self,
-        charge: &'c Charge<'a>,
-        at: &Checkpoint,
-        known: Arc<Coverage>,
-    ) -> Run<'c, 'a> {
-        Run::new(charge, 0, at, Some(Novelty::new(known)))
+    pub(super) fn start<'c>(&self, charge: &'c Charge<'a>, at: &Checkpoint) -> Run<'c, 'a> {
+        Run::new(charge, 0, at, Some(Novelty::new(self.guidance.coverage.clone())))
     }
 
     /// Makes `calls` from the start. The state is judged only at the end.
-    pub(super) fn replay<'c>(
-        &mut self,
-        charge: &'c Charge<'a>,
-        calls: Vec<Call<'a>>,
-        known: Arc<Coverage>,
-    ) -> Run<'c, 'a> {
-        let (mut run, len) = (self.start(charge, &charge.test.start, known), calls.len());
-        self.explorer.restart();
-        (1..).zip(calls).try_for_each(|(number, call)| self.make(&mut run, call, number == len).map(drop));
+    pub(super) fn replay<'c>(&mut self, charge: &'c Charge<'a>, calls: Vec<Call<'a>>) -> Run<'c, 'a> {
+        let mut run = self.start(charge, &charge.test.start);
+        self.make_all(&mut run, calls);
         run
+    }
+
+    fn make_all(&mut self, run: &mut Run<'_, 'a>, calls: Vec<Call<'a>>) {
+        let len = calls.len();
+        self.explorer.restart();
+        (1..).zip(calls).try_for_each(|(number, call)| self.make(run, call, number == len).map(drop));
     }
 
     /// Leaves out a call that a generated run could not have made here. Returns nothing if the run is over.

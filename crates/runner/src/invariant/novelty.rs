@@ -16,7 +16,9 @@ pub(super) struct Gain {
 pub(super) struct Novelty {
     known: Arc<Coverage>,
     /// What this run has added to that.
-    pub seen: Coverage,
+    seen: Coverage,
+    /// Known features that the run is to reach again, until it has.
+    pub missing: Vec<Feature>,
     /// Of the running step.
     fresh: Vec<Feature>,
     pub gains: Vec<Gain>,
@@ -24,13 +26,15 @@ pub(super) struct Novelty {
 
 impl Novelty {
     pub(super) fn new(known: Arc<Coverage>) -> Self {
-        Self { known, seen: Coverage::default(), fresh: Vec::new(), gains: Vec::new() }
+        Self { known, seen: Coverage::default(), missing: Vec::new(), fresh: Vec::new(), gains: Vec::new() }
     }
 
     #[inline]
     fn see(&mut self, feature: Feature) {
         if !self.known.has(feature) && self.seen.add(feature) {
             self.fresh.push(feature);
+        } else if !self.missing.is_empty() {
+            self.missing.retain(|it| *it != feature);
         }
     }
 
@@ -45,12 +49,16 @@ impl Novelty {
                 let [whole, part] =
                     Feature::states(*address, *key, function, slot.original_value, slot.present_value);
                 self.see(whole);
-                if part != whole {
-                    self.see(part);
-                }
+                let amount = Feature::amount(*address, *key, slot.present_value);
+                (part != whole)
+                    .then_some(part)
+                    .into_iter()
+                    .chain(amount)
+                    .for_each(|feature| self.see(feature));
             }
             let slots = account.storage.iter().map(|(key, slot)| (*key, slot.present_value));
-            if let Some(mode) = has_changed.then(|| Feature::mode(*address, slots)).flatten() {
+            let is_known = |feature| self.known.has(feature) || self.seen.has(feature);
+            if let Some(mode) = has_changed.then(|| Feature::mode(*address, slots, is_known)).flatten() {
                 self.see(mode);
             }
         }

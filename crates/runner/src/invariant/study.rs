@@ -48,7 +48,7 @@ impl<'a> Guide<'a> {
         explores: bool,
     ) -> Option<()> {
         let followed = calls.split_off(calls.len().saturating_sub(FOLLOWED_CALLS));
-        let mut run = self.replay(charge, calls, self.guidance.coverage.clone());
+        let mut run = self.replay(charge, calls);
         let shadow = Some(charge.test.shadow(self.guidance.budget.left().max(LEAST_STUDY)));
         let (parts, first_goal, gas, effort, cost) = Default::default();
         let mut study = Study { charge, promise, shadow, parts, first_goal, gas, effort, cost };
@@ -107,7 +107,7 @@ impl<'a> Guide<'a> {
     }
 
     fn resume<'c>(&self, charge: &'c Charge<'a>, made: &[Call<'a>], at: &Checkpoint) -> Run<'c, 'a> {
-        let mut run = self.start(charge, at, self.guidance.coverage.clone());
+        let mut run = self.start(charge, at);
         run.calls = made.to_vec();
         run
     }
@@ -170,7 +170,7 @@ impl<'a> Guide<'a> {
                     self.make(&mut run, solved.pop()?, true);
                     run
                 }
-                None => self.replay(study.charge, solved, self.guidance.coverage.clone()),
+                None => self.replay(study.charge, solved),
             };
             if run.calls.len() == calls.len() {
                 self.appraise(study, run, solution.kind, changes_the_past);
