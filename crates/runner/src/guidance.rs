@@ -2,7 +2,10 @@
 
 use crate::{executor::Executor, test::Test};
 use alloy_primitives::U256;
-use skribe_evm::shadow::{Shadow, Term};
+use skribe_evm::{
+    Receipt,
+    shadow::{Shadow, Term},
+};
 use skribe_fuzz::{Field, FieldKind, Inputs, Rng};
 use skribe_guide::{Domain, Effort};
 
@@ -44,6 +47,11 @@ impl Test<'_> {
         let preimage = Box::new(move |hash| constants.preimage(hash).map(<[u8]>::to_vec));
         Box::new(Shadow::new(skribe_cheatcodes::meaning, preimage, effort.steps_to_follow()))
     }
+}
+
+/// The gas that a transaction's code ran for. A refund would blur that, as its cap depends on the calldata.
+pub(crate) fn work_of(receipt: &Receipt) -> u64 {
+    receipt.execution_gas() + receipt.refund
 }
 
 impl Executor {

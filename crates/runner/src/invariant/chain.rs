@@ -11,6 +11,7 @@ use crate::{
     TestResult,
     discovery::Hook,
     executor::{Checkpoint, Executor},
+    guidance,
     test::Test,
     verdict::Verdict,
 };
@@ -45,7 +46,7 @@ pub(super) struct Chain<'a> {
     /// Makes one kind of mishap the step's own fault, for a replay that is about one test.
     pub watch: Option<Watch>,
     pub gas_used: u64,
-    /// What the last step used, without its intrinsic gas.
+    /// What the last step's code used.
     pub step_gas: u64,
     pub drew_random_values: bool,
     /// While it is set, it collects what every transaction logs.
@@ -81,7 +82,7 @@ impl<'a> Chain<'a> {
         }
         self.mishaps.clear();
         let sent = self.send_step(step, guide);
-        self.step_gas = sent.iter().flatten().map(Receipt::execution_gas).sum();
+        self.step_gas = sent.iter().flatten().map(guidance::work_of).sum();
         let receipt = match sent {
             Ok(Some(receipt)) if receipt.output[..] != *ASSUME_MARKER => receipt,
             unfinished => {
