@@ -24,7 +24,7 @@ use std::{
 
 /// Shortening a sequence may cost as much as making it this many times.
 const SHORTENING_TRIALS: u64 = 6;
-/// The percentage of the budget that is left which may go into shortening one that reached new code, or another.
+/// The percentage of the budget that is left which may go into shortening a promising one, or another.
 const MAJOR_LEAD_SHARE: u64 = 10;
 const MINOR_LEAD_SHARE: u64 = 3;
 
@@ -153,9 +153,9 @@ impl<'a> Guide<'a> {
         {
             let mut calls = entry.calls();
             if let Task::Shorten(place, features) = &task {
-                let share = if promise < Promise::Frontier { MINOR_LEAD_SHARE } else { MAJOR_LEAD_SHARE };
+                let share = if promise == Promise::Slight { MINOR_LEAD_SHARE } else { MAJOR_LEAD_SHARE };
                 let affordable = self.guidance.budget.left().percent(share);
-                if Effort::of_running(2 * calls.len() as u64, 0) > affordable {
+                if promise == Promise::Slight && Effort::of_running(2 * calls.len() as u64, 0) > affordable {
                     continue;
                 }
                 calls = self.shorten(charge, calls, features, affordable);
