@@ -45,6 +45,8 @@ pub struct Receipt {
     pub gas_used: u64,
     pub refund: u64,
     pub intrinsic_gas: u64,
+    /// What its code used, before any refund and without the floor on the price of calldata.
+    pub code_gas: u64,
     pub created: Option<Address>,
 }
 
@@ -120,6 +122,7 @@ impl<'a> Transaction<'a> {
     pub(crate) fn receipt(mut self, evm: &mut Evm) -> Result<Receipt, EvmError> {
         let result = self.run(evm)?;
         let intrinsic_gas = self.final_intrinsic_gas(evm)?;
+        let code_gas = result.gas().total_gas_spent().saturating_sub(intrinsic_gas);
         let (gas_used, created) = (result.gas().tx_gas_used(), result.created_address());
         let (status, output, refund) = match result {
             ExecutionResult::Success { reason, output, gas, .. } => {
@@ -128,7 +131,7 @@ impl<'a> Transaction<'a> {
             ExecutionResult::Revert { output, .. } => (InstructionResult::Revert, output, 0),
             ExecutionResult::Halt { reason, .. } => (reason.into(), Bytes::new(), 0),
         };
-        Ok(Receipt { status, output, gas_used, refund, intrinsic_gas, created })
+        Ok(Receipt { status, output, gas_used, refund, intrinsic_gas, code_gas, created })
     }
 
     /// Like [`Self::receipt`], without the phases that a [`plain_call`] has no use for.
@@ -154,7 +157,16 @@ impl<'a> Transaction<'a> {
                     _ => (InstructionResult::Revert, output, 0),
                 };
             let intrinsic_gas = self.final_intrinsic_gas(evm)?;
-            Ok(Receipt { status, output, gas_used: paid.tx_gas_used(), refund, intrinsic_gas, created: None })
+            let code_gas = paid.total_gas_spent().saturating_sub(intrinsic_gas);
+            Ok(Receipt {
+                status,
+                output,
+                gas_used: paid.tx_gas_used(),
+                refund,
+                intrinsic_gas,
+                code_gas,
+                created: None,
+            })
         };
         let receipt = run();
         evm.ctx_mut().local.clear();

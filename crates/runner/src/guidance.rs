@@ -2,10 +2,7 @@
 
 use crate::{executor::Executor, test::Test};
 use alloy_primitives::U256;
-use skribe_evm::{
-    Receipt,
-    shadow::{Shadow, Term},
-};
+use skribe_evm::shadow::{Shadow, Term};
 use skribe_fuzz::{Field, FieldKind, Inputs, Rng};
 use skribe_guide::{Domain, Effort};
 
@@ -49,13 +46,8 @@ impl Test<'_> {
     }
 }
 
-/// The gas that a transaction's code ran for. A refund would blur that, as its cap depends on the calldata.
-pub(crate) fn work_of(receipt: &Receipt) -> u64 {
-    receipt.execution_gas() + receipt.refund
-}
-
 impl Executor {
-    /// What the last transaction cost, which used `gas` besides its intrinsic gas.
+    /// What the last transaction cost, whose code used `gas`.
     pub(crate) fn effort(&self, gas: u64) -> Effort {
         let waited = if self.cheats.record.tape.is_empty() { Effort::default() } else { OUTSIDE_CALL };
         Effort::of_running(1, gas) + waited

@@ -80,7 +80,7 @@ impl Tally {
         let tried = fuzzer.try_case(executor, case);
         let (verdict, receipt) =
             tried.map_err(|error| self.stop = Some(Stop::Broken(Box::new(error)))).ok()?;
-        self.effort += executor.effort(receipt.execution_gas());
+        self.effort += executor.effort(receipt.code_gas);
         match verdict {
             Verdict::Passed => {
                 self.gas.push(receipt.execution_gas());

@@ -50,7 +50,7 @@ impl Fuzzer<'_> {
         executor: &mut Executor,
         receipt: &Receipt,
     ) -> impl Iterator<Item = Feature> {
-        let work = Feature::work(Default::default(), receipt.execution_gas());
+        let work = Feature::work(Default::default(), receipt.code_gas);
         executor.evm_mut().edges.drain().map(Feature::from).chain([work])
     }
 

@@ -177,7 +177,7 @@ impl Guide {
         if matches!(verdict, Verdict::Reverted | Verdict::FailedQuietly) {
             return Err(Interruption::Failed(Ending::new(executor, case.clone(), verdict, &receipt).into()));
         }
-        let gas = guidance::work_of(&receipt);
+        let gas = receipt.code_gas;
         self.guidance.budget.spend(executor.effort(gas));
         let mut features = fuzzer.features(executor, &receipt).collect();
         let promise = self.guidance.admit(&mut features, Origin::Guided);

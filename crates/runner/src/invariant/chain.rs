@@ -11,7 +11,6 @@ use crate::{
     TestResult,
     discovery::Hook,
     executor::{Checkpoint, Executor},
-    guidance,
     test::Test,
     verdict::Verdict,
 };
@@ -82,7 +81,7 @@ impl<'a> Chain<'a> {
         }
         self.mishaps.clear();
         let sent = self.send_step(step, guide);
-        self.step_gas = sent.iter().flatten().map(guidance::work_of).sum();
+        self.step_gas = sent.iter().flatten().map(|receipt| receipt.code_gas).sum();
         let receipt = match sent {
             Ok(Some(receipt)) if receipt.output[..] != *ASSUME_MARKER => receipt,
             unfinished => {

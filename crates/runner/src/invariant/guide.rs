@@ -10,10 +10,7 @@ use super::{
     run::{Charge, Run},
 };
 use crate::executor::Checkpoint;
-use alloy_primitives::{
-    Address, I256, Selector,
-    map::{HashMap, HashSet},
-};
+use alloy_primitives::{Address, I256, Selector, map::HashMap};
 use skribe_fuzz::{Rng, Seed};
 use skribe_guide::{Effort, Feature, Guidance, Origin, Promise};
 use std::{
@@ -49,8 +46,8 @@ pub(super) struct Guide<'a> {
     pub corpus: Vec<Entry<'a>>,
     pub explorer: Explorer<'a>,
     pub rng: Rng,
-    /// The functions in which an equality was in the way when they were last followed.
-    pub stubborn: HashSet<(Address, Selector)>,
+    /// The functions in which an equality has been in the way, and how many more times each is to be followed.
+    pub stubborn: HashMap<(Address, Selector), u8>,
 
     /// What its own sequences have shown about each property since this was last taken.
     evidence: Vec<Evidence<'a>>,
@@ -71,7 +68,7 @@ impl<'a> Guide<'a> {
             corpus: Vec::new(),
             explorer,
             rng: Rng::for_case(seed, u64::MAX),
-            stubborn: HashSet::default(),
+            stubborn: HashMap::default(),
 
             evidence: vec![Evidence::default(); properties],
             best: vec![None; properties],

@@ -41,7 +41,7 @@ impl Novelty {
     /// The step has succeeded, and its changes are still in the journal.
     pub(super) fn see_success(&mut self, step: &Step, executor: &Executor, receipt: &Receipt) {
         let (_, function) = step.function();
-        self.see(Feature::work(function, receipt.execution_gas()));
+        self.see(Feature::work(function, receipt.code_gas));
         for (address, account) in &executor.evm().journal().state {
             let mut has_changed = false;
             for (key, slot) in account.changed_storage_slots() {

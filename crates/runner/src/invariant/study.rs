@@ -18,6 +18,8 @@ const FOLLOWED_CALLS: usize = 10;
 /// How many calls are tried after a sequence.
 const LEAST_PROBES: usize = 8;
 const MOST_PROBES: usize = 24;
+/// A function stays stubborn until it has been followed this often with no equality in the way.
+const PATIENCE: u8 = 12;
 /// A study is followed for at least this long, even if the budget does not cover it.
 const LEAST_STUDY: Effort = Effort::micros(5000);
 
@@ -99,7 +101,7 @@ impl<'a> Guide<'a> {
                 // What has led to a new state may well lead on from it.
                 let has_led_here = promise == Promise::NewState
                     && made.last().is_some_and(|last| last.step.function() == function);
-                let is_suspect = has_led_here || self.stubborn.contains(&function);
+                let is_suspect = has_led_here || self.stubborn.contains_key(&function);
                 probes.push((call, is_first_turn && (promise > Promise::NewState || is_suspect)));
             }
         }
@@ -153,11 +155,9 @@ impl<'a> Guide<'a> {
                 || (study.promise == Promise::NewState
                     && earlier.last().is_some_and(|last| last.step.function() == function)),
         });
-        _ = if solutions.has_open_needle {
-            self.stubborn.insert(function)
-        } else {
-            self.stubborn.remove(&function)
-        };
+        let patience = self.stubborn.remove(&function).unwrap_or_default().saturating_sub(1);
+        let patience = if solutions.has_open_needle { PATIENCE } else { patience };
+        self.stubborn.extend((patience > 0).then_some((function, patience)));
         for solution in solutions.found {
             let solved =
                 study.parts.apply(&solution, calls, study.charge.targets, &self.explorer, &mut self.rng);
