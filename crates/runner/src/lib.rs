@@ -19,6 +19,7 @@ mod harness;
 mod invariant;
 mod result;
 mod schedule;
+mod shard;
 mod suite;
 mod table;
 mod test;
@@ -34,6 +35,7 @@ pub use harness::{HarnessError, Placement};
 pub use invariant::{CallCounts, InvariantFigures, Property, Watch, assertion_events};
 pub use result::{GasSpread, Status, SuiteResult, TestKind, TestResult};
 pub use schedule::{Options, RunError};
+pub use shard::Shard;
 pub use skribe_cheatcodes::GasSnapshots;
 pub use skribe_fuzz::{Counterexample, ReportedCall};
 pub use trace::{

@@ -47,6 +47,8 @@ pub(crate) enum Error {
     NotOneTest { count: usize, picture: &'static str },
     #[error("the mutation score of {score:.2}% is below {least}%")]
     LowScore { score: f64, least: f64 },
+    #[error("a snapshot of one shard would drop the other shards' lines; use --shard with --check or --diff")]
+    ShardedSnapshot,
     #[error("Snapshots differ from previous run")]
     SnapshotsDiffer,
     #[error("{0}")]

@@ -6,14 +6,14 @@ mod error;
 mod flags;
 mod watch;
 
-use std::{env, process::ExitCode};
+use std::{env, path::PathBuf, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::{
     console::Console,
     error::Error,
-    flags::{Cli, Command},
+    flags::{Cli, Command, ProjectCommand},
 };
 
 #[global_allocator]
@@ -27,30 +27,45 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode, Error> {
-    let mut cli = Cli::parse();
+    let cli = Cli::parse();
     let console = Console::new(&cli.global);
-    let watches = cli.command.project().watching.watch.is_some() && !cli.global.watched;
+    let code = match cli.command {
+        Command::OnProject(command) => {
+            let watches = command.project().watching.watch.is_some() && !cli.global.watched;
+            run_on_project(cli.directory, watches, &console)?
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skribe", &mut script);
+            console.print(String::from_utf8_lossy(&script));
+            ExitCode::SUCCESS
+        }
+    };
+    console.finish()?;
+    Ok(code)
+}
+
+fn run_on_project(directory: Option<PathBuf>, watches: bool, console: &Console) -> Result<ExitCode, Error> {
     let launch = watches.then(watch::Launch::capture).transpose().map_err(Error::Rerun)?;
-    if let Some(path) = cli.directory {
+    if let Some(path) = directory {
         env::set_current_dir(&path).map_err(|cause| Error::Path { path, cause })?;
     }
     skribe_config::load_dotenv().iter().for_each(|warning| console.warn(warning));
     // Some flags have a variable, which `.env` may just have set.
-    cli = Cli::parse();
+    let Cli { command: Command::OnProject(command), global, .. } = &Cli::parse() else {
+        unreachable!("no variable chooses the command")
+    };
     if let Some(launch) = launch {
-        let Err(error) = watch::watch(&launch, cli.command.project(), &cli.global, &console);
+        let Err(error) = watch::watch(&launch, command.project(), global, console);
         return Err(error);
     }
-
-    let code = match &cli.command {
-        Command::Test(command) => command.run(&cli.global, &console),
-        Command::Snapshot(command) => command.run(&cli.global, &console),
-        Command::Fuzz(command) => command.run(&cli.global, &console),
-        Command::Coverage(command) => command.run(&cli.global, &console),
-        Command::Mutate(command) => command.run(&cli.global, &console),
-        Command::Build(command) => command.run(&cli.global, &console),
-        Command::Run(command) => command.run(&cli.global, &console),
-    }?;
-    console.finish()?;
-    Ok(code)
+    match &**command {
+        ProjectCommand::Test(command) => command.run(global, console),
+        ProjectCommand::Snapshot(command) => command.run(global, console),
+        ProjectCommand::Fuzz(command) => command.run(global, console),
+        ProjectCommand::Coverage(command) => command.run(global, console),
+        ProjectCommand::Mutate(command) => command.run(global, console),
+        ProjectCommand::Build(command) => command.run(global, console),
+        ProjectCommand::Run(command) => command.run(global, console),
+    }
 }

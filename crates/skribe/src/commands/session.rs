@@ -13,7 +13,7 @@ use skribe_config::Config;
 use skribe_report::{
     Flame, GasReport, Invocation, Repeat, Results, RunProgress, SnapshotGroups, Summary, Terminal,
 };
-use skribe_runner::{Event, Options, Plan, TraceOptions, TracePurpose};
+use skribe_runner::{Event, Options, Plan, Shard, TraceOptions, TracePurpose};
 
 use super::build::compile;
 use crate::{console::Console, error::Error, flags::repeated_command};
@@ -44,6 +44,8 @@ pub(super) struct Session<'a> {
     build: Arc<Build>,
     terminal: Terminal,
     flame: Option<Flame>,
+    /// Whether tests were selected, but all fell to other shards.
+    is_idle: bool,
 }
 
 impl<'a> Session<'a> {
@@ -70,9 +72,19 @@ impl<'a> Session<'a> {
                 explains_early: None,
             },
             flame: None,
+            is_idle: false,
             config,
             build,
         })
+    }
+
+    pub(super) fn keep_shard(&mut self, shard: Shard) {
+        let count = self.plan.suites.len();
+        self.plan.keep_shard(shard);
+        self.is_idle = count > 0 && self.plan.suites.is_empty();
+        if self.is_idle {
+            self.console.warn(format_args!("shard {shard} has none of the {count} suites"));
+        }
     }
 
     /// Moves the suites that failed last time to the front, and next those that import a changed file.
@@ -106,7 +118,7 @@ impl<'a> Session<'a> {
         let start = Instant::now();
         let results = self.collect(format)?;
         let (console, verbosity) = (self.console, self.config.reports.verbosity);
-        if results.is_empty() {
+        if results.is_empty() && !self.is_idle {
             explain_empty_run(&self.config, format.is_text(), console);
         }
         if self.options.traces.gas_report && !results.is_empty() {

@@ -61,6 +61,9 @@ impl SnapshotCommand {
     pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
         // Read first, so that a wrong path costs no test run.
         let compared = self.check.as_ref().or(self.diff.as_ref());
+        if compared.is_none() && self.test.shard.is_some() {
+            return Err(Error::ShardedSnapshot);
+        }
         let recorded =
             compared.map(|path| GasSnapshot::read(path.as_ref().unwrap_or(&self.snap))).transpose()?;
 

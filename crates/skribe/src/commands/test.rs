@@ -4,6 +4,7 @@ use alloy_primitives::{U256, uint};
 use clap::{Args, builder::FalseyValueParser};
 use skribe_config::{Overrides, Purpose};
 use skribe_report::{Listing, Results};
+use skribe_runner::Shard;
 
 use super::session::{Format, Session};
 use crate::{
@@ -21,6 +22,10 @@ pub(crate) struct TestCommand {
     /// Run only the tests that failed last time, if there is a record of them
     #[arg(long)]
     rerun: bool,
+
+    /// Run only share I of the suites, out of N shares for as many machines
+    #[arg(long, value_name = "I/N")]
+    pub(super) shard: Option<Shard>,
 
     /// Stop after the first failure
     #[arg(long)]
@@ -139,6 +144,9 @@ impl TestCommand {
         }
 
         let mut session = Session::start(config, console)?;
+        if let Some(shard) = self.shard {
+            session.keep_shard(shard);
+        }
         if global.watched {
             session.prioritise(&global.changed)?;
         }

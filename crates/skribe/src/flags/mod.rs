@@ -16,6 +16,7 @@ mod watch;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, ColorChoice, Parser, Subcommand};
+use clap_complete::Shell;
 pub(crate) use coverage::CoverageFlags;
 pub(crate) use evm::EvmFlags;
 pub(crate) use filter::{FilterFlags, PatternFlags};
@@ -30,9 +31,22 @@ use crate::commands::{
     BuildCommand, CoverageCommand, FuzzCommand, MutateCommand, RunCommand, SnapshotCommand, TestCommand,
 };
 
-/// Runs a Foundry project's tests.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("SKRIBE_COMMIT"), ")");
+const EXAMPLES: &str = "\
+Start in a Foundry project. It needs no change, and Forge's flags and settings apply.
+
+  skribe test                       run every test
+  skribe test --mt deposit -vvv     some tests, with traces of those that fail
+  skribe test --watch               run again on every save
+  skribe fuzz --max-time 600        search for ten minutes
+  skribe coverage --report html     see what the tests reach
+  skribe mutate src/Vault.sol       see what they would miss
+
+`skribe <command> --help` lists a command's flags.";
+
+/// Runs a Foundry project's tests, with Forge's verdicts and gas, sooner.
 #[derive(Parser)]
-#[command(name = "skribe", version, max_term_width = 110)]
+#[command(name = "skribe", version = VERSION, after_help = EXAMPLES, max_term_width = 110)]
 pub(crate) struct Cli {
     /// Start in this folder
     #[arg(short = 'C', long, value_name = "PATH")]
@@ -47,6 +61,14 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    #[command(flatten)]
+    OnProject(Box<ProjectCommand>),
+    /// Print a script that completes skribe's commands and flags in a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum ProjectCommand {
     /// Run the project's tests
     #[command(visible_alias = "t")]
     Test(TestCommand),
@@ -66,7 +88,7 @@ pub(crate) enum Command {
     Run(RunCommand),
 }
 
-impl Command {
+impl ProjectCommand {
     pub(crate) fn project(&self) -> &ProjectFlags {
         match self {
             Self::Test(command) => &command.project,

@@ -12,6 +12,7 @@ mod fuzzing;
 mod gas_report;
 mod guidance;
 mod harnesses;
+mod install;
 mod invariants;
 mod json;
 mod mutate;
