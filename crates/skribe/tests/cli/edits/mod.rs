@@ -50,6 +50,10 @@ impl Twins {
     /// Tests both, and returns the contracts that solc was asked to compile for the kept build.
     #[track_caller]
     fn compare(&self) -> String {
+        // `--force` makes the clean one forget its saved failures, which would otherwise run first.
+        for saved in ["cache/fuzz", "cache/invariant"] {
+            _ = fs::remove_dir_all(self.kept.path(saved));
+        }
         let logged = Logged::of(self.kept.command(TEST));
         let clean = self.clean.run(&format!("{TEST} --force"));
         let (expected, found) = (artifacts(&self.clean), artifacts(&self.kept));
