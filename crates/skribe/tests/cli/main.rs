@@ -16,9 +16,11 @@ mod install;
 mod invariants;
 mod json;
 mod mutate;
+mod places;
 #[cfg(unix)]
 mod processes;
 mod project;
+mod runaways;
 mod selection;
 mod settings;
 mod snapshots;

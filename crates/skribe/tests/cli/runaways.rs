@@ -1,0 +1,86 @@
+//! Whatever a test does, it alone fails, and the run ends.
+
+use std::env;
+
+use regex::Regex;
+
+use crate::project::Project;
+
+#[test]
+fn a_test_that_knows_no_bounds_fails_alone() {
+    let project = Project::new()
+        .settings("gas_limit = 30000000\nfuzz.runs = 2\ninvariant = { runs = 2, depth = 2 }")
+        .solidity(
+            "test/Wild.t.sol",
+            "contract Wild {
+            function testCalm() public pure {}
+            function testLoop() public pure { while (true) {} }
+            function testFuzzedLoop(uint256 x) public pure { unchecked { while (true) x = x * 3 + 1; } }
+            function testRecursion() public { this.testRecursion(); }
+            function testStack() public pure { testStack(); }
+            function testMemory(uint8 x) public pure { assembly { mstore(shl(40, add(x, 1)), x) } }
+            function testReturnData() public pure { assembly { revert(0, 2000000) } }
+            function testLogs() public { while (true) { assembly { log0(0, 100000) } } }
+            function testCopy(uint256 x) public pure { assembly { calldatacopy(0, x, not(0)) } }
+            function testDeployments() public { while (true) new Tame(); }
+        }
+        contract Tame { function idle() external {} }
+        contract Endless {
+            Tame tame = new Tame();
+            function invariant_loop() public pure { while (true) {} }
+            function invariant_calm() public pure {}
+        }",
+        );
+    for flags in ["", "-vvvv", "--junit"] {
+        let run = project.run(&format!("test {flags}")).exits(1);
+        assert!(!run.stderr.contains("panicked"), "{}", run.stderr);
+    }
+    let output = project.run("test --json").json();
+    let rows =
+        output.as_object().unwrap().values().flat_map(|suite| suite["test_results"].as_object().unwrap());
+    let passed: Vec<_> = rows.filter(|(_, row)| row["status"] == "Success").map(|(name, _)| name).collect();
+    assert_eq!(passed, ["invariant_calm()", "testCalm()"]);
+}
+
+/// `CHAOS_RUNS` lengthens it.
+#[test]
+fn any_sequence_of_cheatcodes_with_any_arguments_ends() {
+    // A campaign calls no views. What is left out waits, or would take a random string for a host.
+    let unfit =
+        Regex::new(r" (view|pure)\b|function (sleep|prompt|create(Select)?Fork|rpc\()[^;]*;").unwrap();
+    let calls = unfit.replace_all(include_str!("../../../../cheatcodes/spec/Vm.sol"), "");
+    let suite = r#"
+        contract Relay {
+            fallback() external {
+                bytes memory data = msg.data;
+                uint256 dice = uint256(keccak256(abi.encode(data, gasleft())));
+                uint256 place = 36 + 32 * ((dice >> 8) % (data.length / 32 + 1));
+                assembly {
+                    if eq(mod(dice, 8), 0) { mstore(add(data, place), shr(byte(0, dice), dice)) }
+                    if eq(mod(dice, 32), 1) { mstore(data, sub(place, 17)) }
+                    pop(call(gas(), 0x7109709ECfa91a80626fF3989D68f67F5b1DD12D, 0, add(data, 32), mload(data), 0, 0))
+                    // Whatever the cheatcode has set up for the next call gets one.
+                    pop(call(gas(), 0xbeef, 0, 0, 0, 0, 0))
+                }
+            }
+        }
+        contract Chaos {
+            struct Interfaces { address account; string[] artifacts; }
+            Relay relay = new Relay();
+            function targetInterfaces() external view returns (Interfaces[] memory targets) {
+                targets = new Interfaces[](1);
+                targets[0] = Interfaces(address(relay), new string[](1));
+                targets[0].artifacts[0] = "Vm";
+            }
+            function invariant_nothing() public pure {}
+        }"#;
+    let runs = env::var("CHAOS_RUNS").unwrap_or("200".into());
+    let project = Project::new()
+        .settings(&format!("invariant = {{ runs = {runs}, depth = 30 }}"))
+        .file("src/Vm.sol", &calls)
+        .solidity("test/Chaos.t.sol", &format!("import '../src/Vm.sol';{suite}"));
+    let run = project.run("test --fuzz-seed 1").exits(0).prints(&format!("(runs: {runs}, "));
+    for declared in Regex::new(r"(?m)^ *function (\w+)").unwrap().captures_iter(&calls) {
+        assert!(run.stdout.contains(&format!("| {} ", &declared[1])), "{} was never called", &declared[1]);
+    }
+}
