@@ -6,6 +6,9 @@ use alloy_primitives::{U256, map::U256Map};
 /// No block spans a call, so all blocks of all frames share these.
 pub(super) const TEMPORARIES: usize = 2048;
 
+/// Constants below this are there from the start, and need no look-up.
+const COMMON: u32 = 512;
+
 pub(super) struct Arena {
     pub words: Vec<U256>,
     constants: U256Map<u32>,
@@ -13,7 +16,8 @@ pub(super) struct Arena {
 
 impl Default for Arena {
     fn default() -> Self {
-        Self { words: vec![U256::ZERO; TEMPORARIES], constants: U256Map::default() }
+        let words = std::iter::repeat_n(0, TEMPORARIES).chain(0..COMMON).map(U256::from).collect();
+        Self { words, constants: U256Map::default() }
     }
 }
 
@@ -26,7 +30,9 @@ impl Arena {
         })
     }
 
-    pub(super) fn place_of(&mut self, constant: U256) -> Place {
-        Place::arena(self.intern(constant) as usize)
+    pub(super) fn place_of(&mut self, number: u32) -> Place {
+        let index =
+            if number < COMMON { TEMPORARIES as u32 + number } else { self.intern(U256::from(number)) };
+        Place::arena(index as usize)
     }
 }

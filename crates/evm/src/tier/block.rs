@@ -331,6 +331,7 @@ impl<'a> Block<'a> {
             op::SLOAD => Kind::SLoad,
             op::SSTORE => Kind::SStore,
             op::TLOAD => Kind::TLoad,
+            op::CODECOPY => Kind::CodeCopy,
             op::EXTCODESIZE => Kind::CodeSizeOf,
             _ => Kind::Delegate,
         };

@@ -7,7 +7,6 @@ use super::{
     op::{Kind, Op, Place, WORD},
     uses::Uses,
 };
-use alloy_primitives::U256;
 use revm::interpreter::STACK_LIMIT;
 
 /// The temporaries that no value is given: for unused results and cycles of moves, and for a jump target.
@@ -94,7 +93,7 @@ impl<'a> Places<'a> {
 
     fn of(&mut self, value: Value) -> Place {
         match value {
-            Value::Small(number) => self.arena.place_of(U256::from(number)),
+            Value::Small(number) => self.arena.place_of(number),
             Value::Large(index) => Place::arena(index as usize),
             Value::Input(depth) => Place::stack(-1 - depth as i32),
             Value::Node(index) => self.of_nodes[index as usize],

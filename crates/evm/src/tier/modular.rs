@@ -31,7 +31,7 @@ impl Modular {
             .reciprocal
             .get_or_insert_with(|| (U512::MAX / U512::from(modulus)).to::<U320>().into_limbs());
         let [x0, x1, x2, x3, x4, x5, x6, x7] = product(a.as_limbs(), b.as_limbs());
-        let [_, _, _, _, _, quotient @ ..]: [u64; 10] = product(&[x3, x4, x5, x6, x7], reciprocal);
+        let [_, _, _, _, _, quotient @ ..]: [u64; 10] = partial_product(&[x3, x4, x5, x6, x7], reciprocal, 3);
         let multiple = U320::from_limbs(product(&quotient, modulus.as_limbs()));
         let (mut rest, modulus) =
             (U320::from_limbs([x0, x1, x2, x3, x4]).wrapping_sub(multiple), U320::from(modulus));
@@ -45,10 +45,20 @@ impl Modular {
 /// The low `C` limbs of `a * b`. Unlike `U256`'s own wide product it unrolls, which halves the time.
 #[inline(always)]
 fn product<const A: usize, const B: usize, const C: usize>(a: &[u64; A], b: &[u64; B]) -> [u64; C] {
+    partial_product(a, b, 0)
+}
+
+/// Leaves out the terms below limb `first`, which makes the limbs from `first + 2` up too low by one at most.
+#[inline(always)]
+fn partial_product<const A: usize, const B: usize, const C: usize>(
+    a: &[u64; A],
+    b: &[u64; B],
+    first: usize,
+) -> [u64; C] {
     let mut limbs = [0; C];
     for i in 0..A {
         let mut carry = 0;
-        for j in 0..B.min(C - i) {
+        for j in first.saturating_sub(i)..B.min(C - i) {
             (limbs[i + j], carry) = a[i].carrying_mul_add(b[j], limbs[i + j], carry);
         }
         if let Some(top) = limbs.get_mut(i + B) {

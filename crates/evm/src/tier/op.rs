@@ -85,6 +85,7 @@ pub enum Kind {
     SLoad,
     SStore,
     TLoad,
+    CodeCopy,
     CodeSizeOf,
     // Skip `n` ops ahead, to the way out of the block, if `a` and `b` compare so.
     /// Reads Solidity's pointer to free memory, and skips unless it is there and points into the heap.

@@ -237,7 +237,26 @@ pub(super) fn run(
                 {
                     set(from_small(size as u64))
                 }
-                Kind::Delegate | Kind::Gas | Kind::SLoad | Kind::SStore | Kind::TLoad | Kind::CodeSizeOf => {
+                Kind::CodeCopy
+                    if shortcuts::append_code(
+                        stepper,
+                        interpreter,
+                        op.spent,
+                        &get(op.a),
+                        operands.data(),
+                    )
+                    .is_some() =>
+                {
+                    operands.data_mut().clear();
+                    memory = Memory::of(interpreter);
+                }
+                Kind::Delegate
+                | Kind::CodeCopy
+                | Kind::Gas
+                | Kind::SLoad
+                | Kind::SStore
+                | Kind::TLoad
+                | Kind::CodeSizeOf => {
                     if op.arity == 2 {
                         operands.data_mut().push(get(op.b));
                     }

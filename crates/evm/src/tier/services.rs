@@ -4,13 +4,16 @@
 //! due so far and then takes it back, so the meter reads exactly as it would in the interpreter. Running
 //! a few pure ops past the point of exhaustion cannot show, because the frame then halts all the same.
 
-use super::op::{Kind, Op};
+use super::{
+    op::{Kind, Op},
+    shortcuts,
+};
 use crate::stepping::Stepper;
 use alloy_primitives::U256;
 use revm::interpreter::{
     InstructionResult, Interpreter, Stack,
-    gas::{KECCAK256, MEMORY, MID, VERYLOW},
-    interpreter_types::{Jumps, MemoryTr},
+    gas::{KECCAK256, MID, VERYLOW},
+    interpreter_types::Jumps,
 };
 use std::ops::Range;
 
@@ -71,35 +74,16 @@ pub(super) fn grow_memory(
     size: usize,
 ) -> Result<usize> {
     if let Some(address) = address
-        && grow_if_affordable(stepper, interpreter, due, address.saturating_add(size as u64)).is_some()
+        && let Some(length) =
+            shortcuts::pay_for_growth(stepper, interpreter, due, 0, address.saturating_add(size as u64))
     {
+        interpreter.memory.resize(length);
         return Ok(address as usize);
     }
     with_exact_gas(stepper, interpreter, (due, VERYLOW), |stepper, interpreter| {
         let address = as_size(address)?;
         interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size).map(|()| address)
     })
-}
-
-/// Grows memory to `end`, unless that could fail. This spares settling the gas that is due, and a division.
-#[inline(always)]
-fn grow_if_affordable(
-    stepper: &Stepper<'_>,
-    interpreter: &mut Interpreter,
-    due: u16,
-    end: u64,
-) -> Option<()> {
-    let words = end.div_ceil(32);
-    let total = words.checked_mul(words)? / 512 + MEMORY * words;
-    let cost = total.checked_sub(interpreter.gas.memory().expansion_cost)?;
-    let left = interpreter.gas.remaining().checked_sub(cost)?;
-    if left < due.into() || stepper.held.is_some() || interpreter.memory.limit_reached(words as usize) {
-        return None;
-    }
-    interpreter.gas.set_remaining(left);
-    interpreter.gas.memory_mut().set_words_num(words as usize, total);
-    interpreter.memory.resize(words as usize * 32);
-    Some(())
 }
 
 /// Pays for hashing part of memory, and returns that part.

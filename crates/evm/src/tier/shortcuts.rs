@@ -7,11 +7,12 @@ use super::{arithmetic::small, loader::Loader};
 use crate::stepping::Stepper;
 use alloy_primitives::{Address, U256};
 use revm::{
-    bytecode::opcode::{CALL, EXTCODESIZE, GAS, SLOAD, SSTORE, STATICCALL, TLOAD},
+    bytecode::opcode::{CALL, CODECOPY, EXTCODESIZE, GAS, SLOAD, SSTORE, STATICCALL, TLOAD},
     context::JournalEntry,
     interpreter::{
         CallInput, CallInputs, CallScheme, CallValue, FrameInput, InstructionResult, Interpreter,
         InterpreterAction, SStoreResult,
+        gas::MEMORY,
         interpreter_types::{Jumps, LoopControl, MemoryTr},
     },
     primitives::hardfork::SpecId,
@@ -36,6 +37,11 @@ fn price(stepper: &Stepper<'_>, interpreter: &Interpreter, opcode: u8, due: u16)
 #[inline(always)]
 fn pay(interpreter: &mut Interpreter, gas: u64) {
     interpreter.gas.set_remaining(interpreter.gas.remaining() - gas);
+}
+
+#[inline(always)]
+fn as_index(word: &U256) -> Option<usize> {
+    small(*word)?.try_into().ok()
 }
 
 /// It is written in the pieces in which it is hashed. A read across two fresh writes would have to wait for both.
@@ -126,6 +132,53 @@ pub(super) fn code_size(
     Some(account.info.code.as_ref().map_or(0, |code| code.len()))
 }
 
+/// Pays for memory up to `end`, which lies beyond it, and `more` gas. Returns the length that it must now be given.
+#[inline(always)]
+pub(super) fn pay_for_growth(
+    stepper: &Stepper<'_>,
+    interpreter: &mut Interpreter,
+    due: u16,
+    more: u64,
+    end: u64,
+) -> Option<usize> {
+    let words = end.div_ceil(32);
+    // `GasParams::memory_cost` would divide by a variable.
+    let total = words.checked_mul(words)? / 512 + MEMORY * words;
+    let cost = total.checked_sub(interpreter.gas.memory().expansion_cost)?;
+    let left = interpreter.gas.remaining().checked_sub(cost)?.checked_sub(more)?;
+    if left < due.into() || stepper.held.is_some() || interpreter.memory.limit_reached(words as usize) {
+        return None;
+    }
+    interpreter.gas.set_remaining(left);
+    interpreter.gas.memory_mut().set_words_num(words as usize, total);
+    Some(words as usize * 32)
+}
+
+/// A `CODECOPY` that reaches beyond memory, as that of each `new` does. revm would first fill the room with zeros.
+#[inline(never)]
+pub(super) fn append_code(
+    stepper: &Stepper<'_>,
+    interpreter: &mut Interpreter,
+    due: u16,
+    to: &U256,
+    deeper_operands: &[U256],
+) -> Option<()> {
+    let [size, from] = deeper_operands.first_chunk()?;
+    let (to, from, size) = (as_index(to)?, as_index(from)?, as_index(size).filter(|size| *size > 0)?);
+    let end = to.checked_add(size).filter(|end| *end > interpreter.memory.len())?;
+    let gas = price(stepper, interpreter, CODECOPY, due)?
+        .checked_add(stepper.ctx.cfg.gas_params.copy_cost(size))?;
+    let length = pay_for_growth(stepper, interpreter, due, gas, end as u64)?;
+
+    let code = interpreter.bytecode.original_byte_slice().get(from..).unwrap_or_default();
+    let start = interpreter.memory.local_memory_offset();
+    let mut buffer = stepper.ctx.local.shared_memory_buffer.borrow_mut();
+    buffer.resize(start + to, 0);
+    buffer.extend_from_slice(&code[..size.min(code.len())]);
+    buffer.resize(start + length, 0);
+    Some(())
+}
+
 /// Carries out the instruction at the interpreter's pc if it is a call without value, on memory that exists.
 #[inline(never)]
 pub(super) fn call(
@@ -186,7 +239,6 @@ pub(super) fn call(
 /// A part of memory that needs no growth. revm puts an empty one out of reach.
 #[inline(always)]
 fn within(interpreter: &Interpreter, start: &U256, size: &U256) -> Option<Range<usize>> {
-    let as_index = |word: &U256| usize::try_from(small(*word)?).ok();
     match as_index(size)? {
         0 => Some(usize::MAX..usize::MAX),
         size => {

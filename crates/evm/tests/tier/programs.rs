@@ -142,6 +142,13 @@ fn state_phrase() -> impl Strategy<Value = Vec<Step>> {
         ]),
         (number(0..3), select(vec![SLOAD, TLOAD])).prop_map(|(key, opcode)| vec![key, Step::Opcode(opcode)]),
         account().prop_map(|account| vec![account, Step::Opcode(EXTCODESIZE)]),
+        (size(), number(0..120), number(0..300)).prop_map(|(size, from, to)| vec![
+            size,
+            from,
+            to,
+            Step::Opcode(CODECOPY),
+            Step::Opcode(MSIZE)
+        ]),
         (ranges, prop_oneof![4 => number(0..1), 1 => number(1..2)], account(), gas, call).prop_map(
             |((a, b, c, d), value, account, gas, call)| {
                 let value = Vec::from_iter((call == CALL).then_some(value));
