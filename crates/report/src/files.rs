@@ -28,11 +28,12 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<String>, ReportError
     path.exists().then(|| read(path)).transpose()
 }
 
-/// Replaces a plain file in one step. A link or a device is written through instead.
+/// Replaces a file in one step, behind any link to it. A device is written to instead.
 pub(crate) fn write(path: &Path, text: &str) -> Result<(), ReportError> {
-    let written = match path.symlink_metadata() {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let written = match target.symlink_metadata() {
         Ok(metadata) if !metadata.is_file() => fs::write(path, text),
-        _ => skribe_build::write_atomically(path, text.as_bytes()),
+        _ => skribe_build::write_atomically(&target, text.as_bytes()),
     };
     written.map_err(|cause| ReportError::Write { path: path.to_owned(), cause })
 }

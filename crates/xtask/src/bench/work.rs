@@ -18,10 +18,20 @@ pub(super) fn differences([first, second]: [&Results; 2], same_size: bool) -> Ve
     };
     let ids: BTreeSet<_> = first.keys().chain(second.keys()).collect();
     ids.into_iter()
+        .filter(|id| !failed_after_every_run(first.get(*id), second.get(*id)))
         .map(|id| (id, describe(first.get(id)), describe(second.get(id))))
         .filter(|(_, first, second)| first != second)
         .map(|(id, first, second)| format!("`{id}`: {first} against {second}"))
         .collect()
+}
+
+/// Guidance comes after a fuzz test's runs, so a failure that only it finds saves no work.
+fn failed_after_every_run(first: Option<&TestResult>, second: Option<&TestResult>) -> bool {
+    first.zip(second).is_some_and(|(first, second)| {
+        (first.verdict, second.verdict) == (Verdict::Success, Verdict::Failure)
+            && first.figures.mean_gas.is_some()
+            && second.figures.runs >= first.figures.runs
+    })
 }
 
 /// How heavy the second run's random cases were, if the first's count as 1: a geometric mean over
@@ -54,19 +64,27 @@ mod tests {
             "[PASS] b() (gas: 1)",
             "[PASS] c() (runs: 2, calls: 8, reverts: 0)",
             "[FAIL] d(bool) (runs: 3, μ: 1, ~: 1)",
+            "[PASS] e(bool) (runs: 9, μ: 1, ~: 1)",
+            "[PASS] f(bool) (runs: 9, μ: 1, ~: 1)",
         ]);
         let second = run(&[
             "[FAIL] b() (gas: 1)",
             "[PASS] c() (runs: 2, calls: 7, reverts: 0)",
             "[FAIL] d(bool) (runs: 9, μ: 1, ~: 1)",
+            "[FAIL] e(bool) (runs: 8, μ: 1, ~: 1)",
+            "[FAIL] f(bool) (runs: 9, μ: 1, ~: 1)",
         ]);
         let expected = [
             "`A::a()`: Success against not run",
             "`A::b()`: Success against Failure",
             "`A::c()`: Success, 2 runs, 8 calls against Success, 2 runs, 7 calls",
+            "`A::e(bool)`: Success, 9 runs against Failure",
         ];
         assert_eq!(differences([&first, &second], true), expected);
-        assert_eq!(differences([&first, &second], false), expected[..2]);
+        assert_eq!(
+            differences([&first, &second], false),
+            [expected[0], expected[1], "`A::e(bool)`: Success against Failure"]
+        );
     }
 
     #[test]
