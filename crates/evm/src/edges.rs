@@ -20,6 +20,8 @@ pub struct Edges {
     pub is_on: bool,
     /// Tells the marks that the tier made since [`Edges::forget`] from older ones.
     pub(crate) epoch: u64,
+    /// The series that the seen edges belong to, and the last position in it.
+    series: Option<(u64, u32)>,
     seen: HashSet<Edge>,
     fresh: Vec<Edge>,
     /// A block may run on after its gas is gone, so the edges of a frame that ran out are not exact.
@@ -30,9 +32,19 @@ impl Edges {
     /// Has every edge reported again when it is next taken.
     pub fn forget(&mut self) {
         self.epoch += 1;
+        self.series = None;
         self.seen.clear();
         self.fresh.clear();
         self.are_spoiled = false;
+    }
+
+    /// Like [`Edges::forget`], but keeps quiet about what it has reported at earlier positions of `series`.
+    /// However a series is shared out, each edge is still reported at the first position that takes it.
+    pub fn go_to(&mut self, series: u64, position: u32) {
+        if self.series.is_none_or(|(last, reached)| last != series || reached >= position) {
+            self.forget();
+        }
+        self.series = Some((series, position));
     }
 
     #[inline]

@@ -12,6 +12,7 @@ const SEARCHED_HASHES: usize = 256;
 
 /// A word of hashed data, and its term if it is followed.
 pub(super) type Word = (Term, U256);
+type Words = arrayvec::ArrayVec<Word, MAX_WORDS>;
 
 /// Tells the data behind a hash that was not computed under the shadow, if it is known.
 pub type Preimages = Box<dyn Fn(B256) -> Option<Vec<u8>> + Send + Sync>;
@@ -19,14 +20,17 @@ pub type Preimages = Box<dyn Fn(B256) -> Option<Vec<u8>> + Send + Sync>;
 #[derive(Clone)]
 struct Preimage {
     len: Word,
-    words: Vec<Word>,
+    words: Words,
     transaction: usize,
+    /// The last one before it that has the same hash.
+    earlier: Option<usize>,
 }
 
 pub(super) struct Hashes {
     /// In order.
     preimages: Vec<Preimage>,
-    by_hash: U256Map<Vec<usize>>,
+    /// The last one for each hash.
+    by_hash: U256Map<usize>,
     known: Preimages,
     pub transaction: usize,
 }
@@ -37,13 +41,14 @@ impl Hashes {
     }
 
     /// Remembers what `hash` was made of, and returns its term.
-    pub(super) fn add(&mut self, hash: U256, len: Word, words: Vec<Word>, formula: &mut Formula) -> Term {
-        let preimage = Preimage { len, words, transaction: self.transaction };
+    pub(super) fn add(&mut self, hash: U256, len: Word, words: Words, formula: &mut Formula) -> Term {
+        let earlier = self.by_hash.insert(hash, self.preimages.len());
+        let preimage = Preimage { len, words, transaction: self.transaction, earlier };
         if let Some((key, mapping)) = preimage.as_slot() {
             self.compare_key(key, mapping, formula);
         }
         let is_followed = preimage.words.iter().chain([&len]).any(|(term, _)| formula.varies(*term));
-        self.by_hash.entry(hash).or_default().push(self.preimages.len());
+
         self.preimages.push(preimage);
         if is_followed { formula.derived(Source::Hash, hash) } else { Term::NONE }
     }
@@ -78,14 +83,15 @@ impl Hashes {
 
     /// The data that gave `hash`, not counting the last `skipped` times.
     fn preimage(&self, hash: U256, skipped: usize) -> Option<Preimage> {
-        let made = self.by_hash.get(&hash).and_then(|indices| indices.iter().nth_back(skipped));
-        made.map(|&index| self.preimages[index].clone()).or_else(|| {
+        let made = history(&self.preimages, self.by_hash.get(&hash).copied()).nth(skipped);
+        made.map(|index| self.preimages[index].clone()).or_else(|| {
             let data = (self.known)(hash.into())?;
             let words = data.chunks(32).map(|chunk| (Term::NONE, B256::right_padding_from(chunk).into()));
             Some(Preimage {
                 len: (Term::NONE, U256::from(data.len())),
-                words: words.collect(),
+                words: words.take(MAX_WORDS).collect(),
                 transaction: 0,
+                earlier: None,
             })
         })
     }
@@ -111,12 +117,19 @@ impl Hashes {
     }
 
     pub(super) fn truncate(&mut self, len: usize) {
-        self.preimages.truncate(len);
-        self.by_hash.retain(|_, indices| {
-            indices.retain(|index| *index < len);
-            !indices.is_empty()
+        self.by_hash.retain(|_, last| {
+            history(&self.preimages, Some(*last))
+                .find(|index| *index < len)
+                .map(|kept| *last = kept)
+                .is_some()
         });
+        self.preimages.truncate(len);
     }
+}
+
+/// The preimages of one hash, from the `last` back.
+fn history(preimages: &[Preimage], last: Option<usize>) -> impl Iterator<Item = usize> {
+    std::iter::successors(last, |index| preimages[*index].earlier)
 }
 
 impl Preimage {

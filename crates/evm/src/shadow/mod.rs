@@ -28,6 +28,7 @@ use revm::{
 
 /// A longer formula takes too long to solve.
 const MAX_TERMS: usize = 1 << 15;
+const USUAL_STACK: usize = 128;
 
 /// An account, a key, and whether it is transient.
 type Slot = (Address, U256, bool);
@@ -130,7 +131,8 @@ impl Shadow {
             !input.is_blank() || !self.stored.is_empty() || self.ambient.iter().any(|it| it.is_followed());
         let code_len = if is_constructor { 0 } else { interpreter.bytecode.len() };
         let value = self.ambient[Ambient::Value as usize];
-        self.frames.push(Frame { is_followed, code_len, input, value, ..Frame::default() });
+        let stack = Vec::with_capacity(if is_followed { USUAL_STACK } else { 0 });
+        self.frames.push(Frame { is_followed, code_len, stack, input, value, ..Frame::default() });
     }
 
     pub(crate) fn end_frame(&mut self) {

@@ -21,7 +21,7 @@ use skribe_fuzz::{Rng, Seed};
 use skribe_guide::{Coverage, Effort, Feature};
 use std::{
     ops::Range,
-    sync::atomic::{AtomicU32, Ordering},
+    sync::atomic::{AtomicU32, AtomicU64, Ordering},
     time::{Duration, Instant},
 };
 
@@ -173,6 +173,8 @@ pub(super) struct Round<'a> {
     corpus: &'a [Case],
     /// The earliest case known to stop the test. Later ones no longer matter.
     first_stop: AtomicU32,
+    /// Tells it from every other round.
+    id: u64,
 }
 
 impl<'a> Round<'a> {
@@ -182,7 +184,9 @@ impl<'a> Round<'a> {
         known: &'a Coverage,
         corpus: &'a [Case],
     ) -> Self {
+        static ROUNDS: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: ROUNDS.fetch_add(1, Ordering::Relaxed),
             fuzzer,
             seed,
             deadline: None,
@@ -214,7 +218,9 @@ impl<'a> Round<'a> {
         let mut executor = Executor::new(&test.start);
         let records = self.records(cases.start);
         if records {
-            executor.record_edges();
+            let edges = &mut executor.evm_mut().edges;
+            edges.go_to(self.id, cases.start);
+            edges.is_on = true;
         }
         let (mut calldata, mut last_work) = (Vec::new(), None);
         for (done, index) in cases.enumerate() {

@@ -35,6 +35,8 @@ const ALLOWANCE: Effort = Effort::micros(5000);
 /// A test's rounds start at the one size and double up to the other.
 const FIRST_ROUND: u64 = 4;
 const LONGEST_ROUND: u64 = 256;
+/// A run has room for this many calls from the start.
+const RESERVED_CALLS: usize = 1024;
 /// One run in this many is as plainly random as Forge's.
 const PLAIN_RUNS: u64 = 4;
 
@@ -213,6 +215,7 @@ impl<'a> Round<'_, 'a> {
         let (settings, test) = (self.settings, self.charge.test);
         let (depth, mut rng, mut rejects) = (settings.depth as usize, Rng::for_case(self.seed, number), 0);
         explorer.restart();
+        run.calls.reserve(depth.min(RESERVED_CALLS));
         if number < settings.gas_report_samples.into() {
             run.chain.executor.capture = test.tracing().sample();
         }

@@ -12,13 +12,13 @@ use std::sync::Arc;
 /// The start of a run. The entries of one run share its calls.
 #[derive(Clone)]
 pub(super) struct Entry<'a> {
-    run: Arc<[Call<'a>]>,
+    run: Arc<Vec<Call<'a>>>,
     len: usize,
     pub promise: Promise,
 }
 
 impl<'a> Entry<'a> {
-    pub(super) fn new(run: Arc<[Call<'a>]>, len: usize, promise: Promise) -> Self {
+    pub(super) fn new(run: Arc<Vec<Call<'a>>>, len: usize, promise: Promise) -> Self {
         Self { run, len, promise }
     }
 

@@ -61,7 +61,7 @@ pub(super) struct Guide<'a> {
 impl<'a> Guide<'a> {
     pub(super) fn new(explorer: Explorer<'a>, seed: Seed, properties: usize) -> Self {
         let mut guidance = Guidance::default();
-        let start = Entry::new([].into(), 0, Promise::Frontier);
+        let start = Entry::new(Arc::default(), 0, Promise::Frontier);
         guidance.agenda.add(Promise::Frontier, 0, Lead { entry: start, task: Task::Explore });
         Self {
             guidance,
@@ -78,11 +78,11 @@ impl<'a> Guide<'a> {
     }
 
     /// Takes in what a generated run has reached.
-    pub(super) fn admit(&mut self, calls: &Arc<[Call<'a>]>, gains: Vec<Gain>) {
+    pub(super) fn admit(&mut self, calls: &Arc<Vec<Call<'a>>>, gains: Vec<Gain>) {
         gains.into_iter().for_each(|gain| _ = self.keep(calls, gain, Origin::Random));
     }
 
-    fn keep(&mut self, calls: &Arc<[Call<'a>]>, mut gain: Gain, origin: Origin) -> Option<Promise> {
+    fn keep(&mut self, calls: &Arc<Vec<Call<'a>>>, mut gain: Gain, origin: Origin) -> Option<Promise> {
         let promise = self.guidance.admit(&mut gain.features, origin)?;
         let task = if origin == Origin::Random {
             Task::Shorten(self.corpus.len(), gain.features)
@@ -102,7 +102,7 @@ impl<'a> Guide<'a> {
 
     /// Has the last call of `calls` solved further, though it has reached nothing new yet.
     pub(super) fn carry_on(&mut self, calls: Vec<Call<'a>>) {
-        let entry = Entry::new(calls[..].into(), calls.len(), Promise::Progress);
+        let entry = Entry::new(calls.clone().into(), calls.len(), Promise::Progress);
         self.guidance.agenda.add(Promise::Progress, 0, Lead { entry, task: Task::Solve });
     }
 
@@ -127,7 +127,7 @@ impl<'a> Guide<'a> {
     }
 
     /// Gives an idle guide something to do: a sequence from the corpus, and the start of a recent run.
-    pub(super) fn revisit(&mut self, run: &Arc<[Call<'a>]>) {
+    pub(super) fn revisit(&mut self, run: &Arc<Vec<Call<'a>>>) {
         let recent = Entry::new(run.clone(), self.rng.below(run.len()), Promise::Slight);
         for entry in Entry::pick(&self.corpus, &mut self.rng).cloned().into_iter().chain([recent]) {
             self.guidance.agenda.add(Promise::Slight, i64::MIN, Lead { entry, task: Task::Explore });

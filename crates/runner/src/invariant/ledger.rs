@@ -75,7 +75,7 @@ pub(super) struct RunReport<'a> {
     /// For each property.
     pub evidence: Vec<Evidence<'a>>,
     /// Unset if the run was cut short.
-    pub complete: Option<(Tally<'a>, Arc<[Call<'a>]>)>,
+    pub complete: Option<(Tally<'a>, Arc<Vec<Call<'a>>>)>,
     pub gains: Vec<Gain>,
     pub effort: Effort,
     pub busy: Duration,
@@ -122,9 +122,9 @@ pub(super) struct Ledger<'a> {
     /// For each property.
     pub accounts: Vec<Account<'a>>,
     /// The calls of the last complete run.
-    pub last_run: Arc<[Call<'a>]>,
+    pub last_run: Arc<Vec<Call<'a>>>,
     /// The runs that reached anything new, until someone takes them.
-    pub gains: Vec<(Arc<[Call<'a>]>, Vec<Gain>)>,
+    pub gains: Vec<(Arc<Vec<Call<'a>>>, Vec<Gain>)>,
     pub effort: Effort,
     pub busy: Duration,
     next_run: u64,
