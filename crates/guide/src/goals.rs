@@ -149,11 +149,10 @@ impl Record {
         let (values, kind) = match (answer, rank) {
             (Answer::Met(values) | Answer::Astray(values), Rank::Needle) => (values, SolutionKind::Equality),
             (Answer::Met(values), Rank::Unreached) => (values, SolutionKind::Other),
-
             (Answer::Met(values), Rank::Coincidence) => (values, SolutionKind::Equality),
             (Answer::Met(values), Rank::Boundary) => (values, SolutionKind::Boundary),
             (Answer::Closer(values, distance), Rank::Needle | Rank::Unreached)
-                if takes_near_misses && distance < self.closest - ONE_PERCENT =>
+                if takes_near_misses && distance < self.closest.saturating_sub(ONE_PERCENT) =>
             {
                 let is_first = replace(&mut self.closest, distance) == u64::MAX;
                 (values, if is_first { SolutionKind::Other } else { SolutionKind::Nearest })

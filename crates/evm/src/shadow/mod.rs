@@ -117,8 +117,9 @@ impl Shadow {
         }
     }
 
-    /// Forgets the transactions since `mark`.
+    /// Forgets the transactions since `mark`, and the calldata of one that was never sent.
     pub fn rewind(&mut self, mark: &Mark) {
+        self.next_calldata = Cells::default();
         self.stored.clone_from(&mark.stored);
         self.formula.truncate(mark.formula);
         self.hashes.truncate(mark.hashes);

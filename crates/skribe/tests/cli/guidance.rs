@@ -48,3 +48,28 @@ fn guidance_finds_what_chance_does_not_and_passes_only_what_forge_could() {
     afresh(&project, "snapshot --fuzz-seed 1", &[]).exits(0);
     afresh(&project, "test --gas-report --fuzz-seed 1", &[]).exits(0);
 }
+
+fn suite(settings: &str, code: &str) -> Project {
+    Project::new().settings(settings).solidity("test/Suite.t.sol", code)
+}
+
+#[test]
+fn a_call_that_was_prepared_but_not_made_leaves_no_trace() {
+    let project = suite(
+        "optimizer = true\n[invariant]\nruns = 24\ndepth = 30",
+        "contract Child {
+            uint256 v;
+            function set(uint256 a, uint256 b) external { v = a == b + 77777 ? 1 : a; }
+            function poke() external { v = 2; }
+        }
+        contract Factory {
+            uint256 x;
+            function make(uint256 k) external { if (k % 4 != 1) new Child(); }
+            function poke() external { x = 1; }
+        }
+        contract Suite { Factory factory = new Factory(); function setUp() public {} function invariant_holds() public {} }",
+    );
+    for seed in 1..=8 {
+        project.run(&format!("test --fuzz-seed {seed}")).exits(0);
+    }
+}
