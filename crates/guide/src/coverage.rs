@@ -10,6 +10,7 @@ const MODE: u64 = 2 << 62;
 const MAGNITUDE: u64 = 3 << 62;
 /// Each byte of a word that holds only flags, stages and small counts is below this.
 const SMALL: u8 = 16;
+const MAX_STATES: usize = 1 << 18;
 
 /// Something that an input can be the first to reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +135,13 @@ impl Coverage {
         is_new
     }
 
+    /// Forgets all but the edges if there are too many others, as states need have no end.
+    pub(crate) fn trim(&mut self) {
+        if self.features.len() - self.edges > MAX_STATES {
+            self.features.retain(|feature| feature.is_edge());
+        }
+    }
+
     pub fn edges(&self) -> usize {
         self.edges
     }
@@ -141,5 +149,22 @@ impl Coverage {
     /// How many of `features` are edges whose branch has never gone the other way.
     pub fn frontier(&self, features: &[Feature]) -> usize {
         features.iter().filter(|it| it.is_edge() && !self.has(Feature(it.0 ^ 1))).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn endless_states_are_forgotten_and_edges_are_not() {
+        let mut coverage = Coverage::default();
+        coverage.add(Edge(7).into());
+        for state in 0..MAX_STATES as u64 + 10 {
+            coverage.add(Feature(MODE + state));
+            coverage.trim();
+        }
+        assert_eq!((coverage.features.len(), coverage.edges()), (10, 1));
+        assert!(coverage.has(Edge(7)));
     }
 }

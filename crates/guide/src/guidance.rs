@@ -39,6 +39,7 @@ impl<T> Guidance<T> {
         });
         features.sort_unstable();
         let best = features.first()?;
+        Arc::make_mut(&mut self.coverage).trim();
         Some(match origin {
             Origin::Guided if best.is_edge() => Promise::Breakthrough,
             _ if best.is_edge() => Promise::Frontier,

@@ -130,7 +130,7 @@ impl<'a> Search<'a> {
     fn run_round(&mut self, runs: u64, deadline: Option<Instant>, records: bool) {
         let Self { charge, settings, seed, dictionary, explorers, ledger, guide } = self;
         let known = records.then(|| guide.guidance.coverage.clone());
-        let round = Round { charge, settings, seed: *seed, deadline, known, corpus: guide.corpus.clone() };
+        let round = Round { charge, settings, seed: *seed, deadline, known, corpus: guide.corpus.entries.clone() };
         let (first, guides_charge) = (ledger.runs(), charge.detached());
         let ledger = Mutex::new(ledger);
         let explore = |number| {
@@ -168,7 +168,7 @@ impl<'a> Search<'a> {
             runs: self.ledger.runs(),
             calls: self.ledger.runs() * u64::from(self.settings.depth) + self.guide.guidance.executions,
             edges: self.guide.guidance.coverage.edges(),
-            corpus: self.guide.corpus.len(),
+            corpus: self.guide.corpus.entries.len(),
             broken,
             is_over: broken == self.ledger.accounts.len(),
         }
@@ -176,7 +176,7 @@ impl<'a> Search<'a> {
 
     /// Sequences that reach between them all that was reached. None is the start of another.
     pub(crate) fn corpus(&self) -> Vec<Vec<Call<'a>>> {
-        Entry::longest(&self.guide.corpus)
+        Entry::longest(&self.guide.corpus.entries)
     }
 
     pub(super) fn ledger(&self) -> &Ledger<'a> {

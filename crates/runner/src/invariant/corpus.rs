@@ -7,7 +7,42 @@ use super::{
 };
 use skribe_fuzz::Rng;
 use skribe_guide::Promise;
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
+
+/// Of the entries that reached no new code, this many are kept for each promise.
+const MAX_STATE_ENTRIES: usize = 512;
+
+/// Code has an end, and states need not. So an entry for a state makes way for later ones.
+#[derive(Default)]
+pub(super) struct Corpus<'a> {
+    pub entries: Vec<Entry<'a>>,
+    /// How many it has been given.
+    pub added: u64,
+    /// The places of those that may make way, the oldest first.
+    passing: BTreeMap<Promise, VecDeque<usize>>,
+}
+
+impl<'a> Corpus<'a> {
+    /// Returns its place, which only an entry with the same promise can take over.
+    pub(super) fn add(&mut self, entry: Entry<'a>) -> usize {
+        self.added += 1;
+        let mut place = self.entries.len();
+        if !matches!(entry.promise, Promise::Frontier | Promise::Breakthrough) {
+            let places = self.passing.entry(entry.promise).or_default();
+            let is_full = places.len() == MAX_STATE_ENTRIES;
+            place = places.pop_front_if(|_| is_full).unwrap_or(place);
+            places.push_back(place);
+        }
+        match self.entries.get_mut(place) {
+            Some(oldest) => *oldest = entry,
+            None => self.entries.push(entry),
+        }
+        place
+    }
+}
 
 /// The start of a run. The entries of one run share its calls.
 #[derive(Clone)]

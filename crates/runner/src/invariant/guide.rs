@@ -3,7 +3,7 @@
 
 use super::{
     chain::Outcome,
-    corpus::Entry,
+    corpus::{Corpus, Entry},
     explorer::{Call, Explorer},
     ledger::Evidence,
     novelty::{Gain, Novelty},
@@ -43,12 +43,11 @@ enum Task {
 
 pub(super) struct Guide<'a> {
     pub guidance: Guidance<Lead<'a>>,
-    pub corpus: Vec<Entry<'a>>,
+    pub corpus: Corpus<'a>,
     pub explorer: Explorer<'a>,
     pub rng: Rng,
     /// The functions in which an equality has been in the way, and how many more times each is to be followed.
     pub stubborn: HashMap<(Address, Selector), u8>,
-
     /// What its own sequences have shown about each property since this was last taken.
     evidence: Vec<Evidence<'a>>,
     /// For each optimisation target, the highest score in the corpus.
@@ -65,11 +64,10 @@ impl<'a> Guide<'a> {
         guidance.agenda.add(Promise::Frontier, 0, Lead { entry: start, task: Task::Explore });
         Self {
             guidance,
-            corpus: Vec::new(),
+            corpus: Corpus::default(),
             explorer,
             rng: Rng::for_case(seed, u64::MAX),
             stubborn: HashMap::default(),
-
             evidence: vec![Evidence::default(); properties],
             best: vec![None; properties],
             leads: HashMap::default(),
@@ -84,19 +82,19 @@ impl<'a> Guide<'a> {
 
     fn keep(&mut self, calls: &Arc<Vec<Call<'a>>>, mut gain: Gain, origin: Origin) -> Option<Promise> {
         let promise = self.guidance.admit(&mut gain.features, origin)?;
-        let task = if origin == Origin::Random {
-            Task::Shorten(self.corpus.len(), gain.features)
-        } else {
-            Task::Explore
-        };
-        self.add(Lead { entry: Entry::new(calls.clone(), gain.calls, promise), task }, gain.calls);
+        let entry = Entry::new(calls.clone(), gain.calls, promise);
+        let place = self.corpus.add(entry.clone());
+        let task = if origin == Origin::Random { Task::Shorten(place, gain.features) } else { Task::Explore };
+        self.queue(Lead { entry, task }, gain.calls);
         Some(promise)
     }
 
     /// Keeps a sequence that is remarkable for something else than its coverage.
     pub(super) fn keep_whole(&mut self, calls: Vec<Call<'a>>, promise: Promise) -> Promise {
         let len = calls.len();
-        self.add(Lead { entry: Entry::new(calls.into(), len, promise), task: Task::Explore }, len);
+        let entry = Entry::new(calls.into(), len, promise);
+        self.corpus.add(entry.clone());
+        self.queue(Lead { entry, task: Task::Explore }, len);
         promise
     }
 
@@ -106,8 +104,7 @@ impl<'a> Guide<'a> {
         self.guidance.agenda.add(Promise::Progress, 0, Lead { entry, task: Task::Solve });
     }
 
-    fn add(&mut self, lead: Lead<'a>, len: usize) {
-        self.corpus.push(lead.entry.clone());
+    fn queue(&mut self, lead: Lead<'a>, len: usize) {
         let promise = lead.entry.promise;
         let alike =
             self.leads.entry((promise, lead.entry.last().map(|call| call.step.function()))).or_default();
@@ -119,9 +116,7 @@ impl<'a> Guide<'a> {
 
     /// Keeps a sequence that raised the score of an optimisation target, for later runs to climb on from.
     pub(super) fn keep_best(&mut self, property: usize, score: I256, calls: &[Call<'a>]) {
-        if let Some(earlier) = self.best[property].replace(score).or(Some(I256::MIN))
-            && earlier < score
-        {
+        if self.best[property].replace(score).unwrap_or(I256::MIN) < score {
             self.keep_whole(calls.to_vec(), Promise::Progress);
         }
     }
@@ -129,7 +124,7 @@ impl<'a> Guide<'a> {
     /// Gives an idle guide something to do: a sequence from the corpus, and the start of a recent run.
     pub(super) fn revisit(&mut self, run: &Arc<Vec<Call<'a>>>) {
         let recent = Entry::new(run.clone(), self.rng.below(run.len()), Promise::Slight);
-        for entry in Entry::pick(&self.corpus, &mut self.rng).cloned().into_iter().chain([recent]) {
+        for entry in Entry::pick(&self.corpus.entries, &mut self.rng).cloned().into_iter().chain([recent]) {
             self.guidance.agenda.add(Promise::Slight, i64::MIN, Lead { entry, task: Task::Explore });
         }
     }
@@ -156,12 +151,12 @@ impl<'a> Guide<'a> {
                     continue;
                 }
                 calls = self.shorten(charge, calls, features, affordable);
-                self.corpus[*place] = Entry::new(calls.clone().into(), calls.len(), promise);
+                self.corpus.entries[*place] = Entry::new(calls.clone().into(), calls.len(), promise);
             }
-            let known = self.corpus.len();
+            let known = self.corpus.added;
             self.study(charge, calls, promise, !matches!(task, Task::Solve));
             // The calls after it were drawn at random, and a way on may have been missed.
-            if matches!(task, Task::Explore) && promise > Promise::Slight && self.corpus.len() == known {
+            if matches!(task, Task::Explore) && promise > Promise::Slight && self.corpus.added == known {
                 self.guidance.agenda.add(Promise::Slight, 0, Lead { entry, task });
             }
         }
@@ -171,7 +166,7 @@ impl<'a> Guide<'a> {
     /// While an equality is in the way of some function, any known state may be the one that opens it.
     fn spare_lead(&mut self) -> Option<(Promise, Lead<'a>)> {
         let is_worth_it = !self.stubborn.is_empty() && !self.guidance.budget.is_spent();
-        let entry = Entry::pick(&self.corpus, &mut self.rng).filter(|_| is_worth_it)?.clone();
+        let entry = Entry::pick(&self.corpus.entries, &mut self.rng).filter(|_| is_worth_it)?.clone();
         Some((Promise::Slight, Lead { entry, task: Task::Explore }))
     }
 

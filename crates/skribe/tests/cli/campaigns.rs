@@ -148,3 +148,15 @@ fn an_endless_loop_is_shrunk() {
     assert_eq!(rows(&report)["testLoop(uint256)"]["counterexample"]["Single"]["args"], "1001");
     assert_eq!(rows(&report)["invariant_ends()"]["counterexample"]["Sequence"][1][0]["args"], "2001");
 }
+
+#[test]
+fn endless_new_states_do_not_make_an_endless_corpus() {
+    let project = project(
+        "contract Child { uint256 v = 1; }
+        contract Factory { function make(bytes32 salt) external { new Child{salt: salt}(); } }
+        contract Suite { function setUp() public { new Factory(); } function invariant_holds() public {} }",
+    );
+    let run = project.run("fuzz --seed 1 --runs 600").exits(0);
+    let size = run.stderr.rsplit("corpus: ").next().unwrap().split(',').next().unwrap();
+    assert!((512..1600).contains(&size.parse::<usize>().unwrap()), "{run:?}");
+}
