@@ -39,6 +39,8 @@ const LONGEST_ROUND: u64 = 256;
 const RESERVED_CALLS: usize = 1024;
 /// One run in this many is as plainly random as Forge's.
 const PLAIN_RUNS: u64 = 4;
+/// A steered run is at a dead end when `vm.assume` has rejected this many calls in a row.
+const DEAD_END_REJECTS: u64 = 1000;
 
 pub(crate) struct Search<'a> {
     charge: Charge<'a>,
@@ -60,6 +62,15 @@ struct Round<'r, 'a> {
     /// Unset if nobody asks what the runs reach.
     known: Option<Arc<Coverage>>,
     corpus: Vec<Entry<'a>>,
+}
+
+/// Why a run did not reach its full depth.
+#[derive(PartialEq, Eq)]
+enum Shortfall {
+    /// It failed, or is no longer needed.
+    Ended,
+    /// Steering led to a state in which `vm.assume` rejects nearly all calls.
+    DeadEnd,
 }
 
 impl<'a> Search<'a> {
@@ -130,7 +141,8 @@ impl<'a> Search<'a> {
     fn run_round(&mut self, runs: u64, deadline: Option<Instant>, records: bool) {
         let Self { charge, settings, seed, dictionary, explorers, ledger, guide } = self;
         let known = records.then(|| guide.guidance.coverage.clone());
-        let round = Round { charge, settings, seed: *seed, deadline, known, corpus: guide.corpus.entries.clone() };
+        let round =
+            Round { charge, settings, seed: *seed, deadline, known, corpus: guide.corpus.entries.clone() };
         let (first, guides_charge) = (ledger.runs(), charge.detached());
         let ledger = Mutex::new(ledger);
         let explore = |number| {
@@ -196,51 +208,76 @@ impl<'a> Round<'_, 'a> {
         self.charge.needs(run) && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
     }
 
+    /// A dead end is not the test's fault, so a plain run takes the place of one that was steered into it.
     fn explore(&self, number: u64, explorer: &mut Explorer<'a>) -> RunReport<'a> {
+        let is_steered = self.charge.test.is_guided() && !number.is_multiple_of(PLAIN_RUNS);
+        let (mut first, shortfall) = self.attempt(number, is_steered, explorer);
+        if shortfall != Some(Shortfall::DeadEnd) {
+            return first;
+        }
+        let (plain, _) = self.attempt(number, false, explorer);
+        first.evidence.iter_mut().zip(plain.evidence).for_each(|(all, more)| all.absorb(more));
+        RunReport { evidence: first.evidence, busy: first.busy + plain.busy, ..plain }
+    }
+
+    fn attempt(
+        &self,
+        number: u64,
+        is_steered: bool,
+        explorer: &mut Explorer<'a>,
+    ) -> (RunReport<'a>, Option<Shortfall>) {
         let start = Instant::now();
         let mut run =
             Run::new(self.charge, number, &self.charge.test.start, self.known.clone().map(Novelty::new));
-        let is_complete = self.make_calls(number, &mut run, explorer).is_some();
-        RunReport {
+        let shortfall = self.make_calls(number, is_steered, &mut run, explorer).err();
+        let report = RunReport {
             evidence: run.evidence(),
-            complete: is_complete.then(|| (run.tally, run.calls.into())),
+            complete: shortfall.is_none().then(|| (run.tally, run.calls.into())),
             gains: run.novelty.map(|novelty| novelty.gains).unwrap_or_default(),
             effort: run.effort,
             busy: start.elapsed(),
-        }
+        };
+        (report, shortfall)
     }
 
-    /// Returns nothing unless it reached the full depth.
-    fn make_calls(&self, number: u64, run: &mut Run<'_, 'a>, explorer: &mut Explorer<'a>) -> Option<()> {
+    fn make_calls(
+        &self,
+        number: u64,
+        is_steered: bool,
+        run: &mut Run<'_, 'a>,
+        explorer: &mut Explorer<'a>,
+    ) -> Result<(), Shortfall> {
         let (settings, test) = (self.settings, self.charge.test);
-        let (depth, mut rng, mut rejects) = (settings.depth as usize, Rng::for_case(self.seed, number), 0);
+        let (depth, mut rng) = (settings.depth as usize, Rng::for_case(self.seed, number));
+        let (allowed, mut rejects, mut in_a_row) = (u64::from(settings.max_assume_rejects), 0, 0);
         explorer.restart();
         run.calls.reserve(depth.min(RESERVED_CALLS));
         if number < settings.gas_report_samples.into() {
             run.chain.executor.capture = test.tracing().sample();
         }
-        let is_steered = test.is_guided() && !number.is_multiple_of(PLAIN_RUNS);
         // Each function gets a run to itself, which finds what only a long row of its calls leads to.
         let alone = (number % PLAIN_RUNS == 2).then_some((number / PLAIN_RUNS) as usize);
         let mut tactics = is_steered.then(|| Tactics::new(test, &self.corpus, alone, explorer, &mut rng));
         while run.calls.len() < depth {
-            self.needs(number).then_some(())?;
+            self.needs(number).then_some(()).ok_or(Shortfall::Ended)?;
             let steered = tactics.as_mut().and_then(|tactics| tactics.next(&run.calls, explorer, &mut rng));
             let is_plain = steered.is_none();
             let call = steered.unwrap_or_else(|| explorer.any_call(&mut rng));
-
-            let outcome = run.make(call, run.is_check_due(), explorer, &mut rng)?;
+            let outcome = run.make(call, run.is_check_due(), explorer, &mut rng).ok_or(Shortfall::Ended)?;
             tactics.iter_mut().for_each(|tactics| tactics.note(outcome));
             // What steering got rejected is not the test's fault.
             rejects += u64::from(is_plain && outcome == Outcome::Discarded);
-            if rejects > settings.max_assume_rejects.into() {
-                let allowed = settings.max_assume_rejects;
+            in_a_row = if outcome == Outcome::Discarded { in_a_row + 1 } else { 0 };
+            if is_steered && (rejects > allowed || in_a_row == DEAD_END_REJECTS) {
+                return Err(Shortfall::DeadEnd);
+            }
+            if rejects > allowed {
                 run.fail_all(Fault::stuck(format!(
                     "`vm.assume` rejected too many inputs ({allowed} allowed)"
                 )));
-                return None;
+                return Err(Shortfall::Ended);
             }
         }
-        run.chain.finish().map_err(|fault| run.fail_all(fault)).ok()
+        run.chain.finish().map_err(|fault| run.fail_all(fault)).or(Err(Shortfall::Ended))
     }
 }

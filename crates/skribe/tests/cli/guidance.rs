@@ -73,3 +73,25 @@ fn a_call_that_was_prepared_but_not_made_leaves_no_trace() {
         project.run(&format!("test --fuzz-seed {seed}")).exits(0);
     }
 }
+
+#[test]
+fn a_dead_end_that_only_guidance_reaches_fails_no_test_and_hides_no_failure() {
+    let project = suite(
+        "[invariant]\nruns = 24\ndepth = 30\nmax_assume_rejects = 2000",
+        r#"interface Vm { function assume(bool) external; }
+        contract Shop {
+            bool public isShut;
+            modifier open() { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).assume(!isShut); _; }
+            function work() external open {}
+            function shut(uint64 key) external open { if (uint256(key) * 7 + 3 == 864197523087) isShut = true; }
+        }
+        contract Suite {
+            Shop shop;
+            function setUp() public { shop = new Shop(); }
+            function invariant_holds() public {}
+            function invariant_open() public view { require(!shop.isShut(), "shut"); }
+        }"#,
+    );
+    let run = project.run("test --fuzz-seed 1").exits(1).prints("[FAIL: shut]");
+    run.prints("[PASS] invariant_holds() (runs: 24, calls: 720,");
+}
