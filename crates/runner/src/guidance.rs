@@ -14,6 +14,8 @@ pub(crate) const SHARE_IN_CAMPAIGN: u64 = 40;
 pub(crate) const GENERATION: Effort = Effort::micros(30_000);
 /// Stands for the wait of a transaction that reaches the outside world, which uses no gas.
 const OUTSIDE_CALL: Effort = Effort::micros(1000);
+/// A transaction counts for no more gas. `INVALID` uses up all that there is, at no cost.
+const MAX_COUNTED_GAS: u64 = 30_000_000;
 /// Of one call. The rest of its words stay as they are.
 const MAX_VARIABLES: usize = 512;
 
@@ -25,7 +27,7 @@ pub(crate) struct Progress {
     /// Transactions, those of guidance included.
     pub calls: u64,
     pub edges: usize,
-    /// The inputs that were kept. It grows whenever anything new is reached.
+    /// The inputs that were kept. It grows with new code, and up to a limit with new states.
     pub corpus: usize,
     /// The tests that have failed.
     pub broken: usize,
@@ -50,7 +52,7 @@ impl Executor {
     /// What the last transaction cost, whose code used `gas`.
     pub(crate) fn effort(&self, gas: u64) -> Effort {
         let waited = if self.cheats.record.tape.is_empty() { Effort::default() } else { OUTSIDE_CALL };
-        Effort::of_running(1, gas) + waited
+        Effort::of_running(1, gas.min(MAX_COUNTED_GAS)) + waited
     }
 }
 

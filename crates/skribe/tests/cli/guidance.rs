@@ -95,3 +95,15 @@ fn a_dead_end_that_only_guidance_reaches_fails_no_test_and_hides_no_failure() {
     let run = project.run("test --fuzz-seed 1").exits(1).prints("[FAIL: shut]");
     run.prints("[PASS] invariant_holds() (runs: 24, calls: 720,");
 }
+
+#[test]
+fn gas_that_is_burnt_does_not_count_as_work() {
+    let project = suite(
+        "gas_limit = 9223372036854775807\n[invariant]\nruns = 24\ndepth = 30",
+        "contract Burner { function burn(bool all) external pure { if (all) assembly { invalid() } } function rest() external {} }
+        contract Handler { Burner burner = new Burner(); function burn(bool all) external { burner.burn(all); } }
+        contract Suite { function setUp() public { new Handler(); } function invariant_holds() public {} }",
+    );
+    project.run("test --fuzz-seed 1").exits(0);
+    project.run("fuzz --seed 1 --runs 40").exits(0);
+}
