@@ -9,7 +9,7 @@ use super::{
     guide::Gain,
 };
 use crate::{
-    TestResult,
+    Status, TestResult,
     executor::Executor,
     trace::{Capture, Evidence},
     verdict::Verdict,
@@ -57,6 +57,17 @@ pub(super) enum Stop {
     Broken(Box<EvmError>),
     /// Another test failed under `--fail-fast`.
     Cancelled,
+}
+
+impl Stop {
+    /// Whether it only says that the test does not want some inputs.
+    pub(super) fn is_refusal(&self) -> bool {
+        match self {
+            Self::Ended(ending) => ending.report.status == Status::Skipped,
+            Self::TooManyRejects => true,
+            Self::Broken(_) | Self::Cancelled => false,
+        }
+    }
 }
 
 impl Tally {

@@ -180,7 +180,9 @@ impl Guide {
         let gas = receipt.code_gas;
         self.guidance.budget.spend(executor.effort(gas));
         let mut features = fuzzer.features(executor, &receipt).collect();
-        let promise = self.guidance.admit(&mut features, Origin::Guided);
+        // Random variations of a case that skips the test would skip it too.
+        let promise =
+            self.guidance.admit(&mut features, Origin::Guided).filter(|_| verdict != Verdict::Skipped);
         if let Some(promise) = promise {
             self.corpus.push(case.clone());
             self.guidance.agenda.add(promise, gas as i64, Lead::Study(case.clone()));

@@ -102,6 +102,7 @@ impl<'a> Search<'a> {
                 self.guide.guidance.executions += 1;
                 tally.gains.push(Gain { case, features: fuzzer.features(&mut executor, &receipt).collect() });
             }
+            tally.stop.take_if(|stop| stop.is_refusal());
         }
         self.guide.admit(tally.gains);
         self.tally.stop = self.tally.stop.take().or(tally.stop);
@@ -153,7 +154,7 @@ impl<'a> Search<'a> {
             self.later_runs += tally.gas.len() as u64;
             self.tally.busy += tally.busy;
             // The first generation has shown that enough inputs are accepted.
-            self.tally.stop = tally.stop.filter(|stop| !matches!(stop, Stop::TooManyRejects));
+            self.tally.stop = tally.stop.filter(|stop| !stop.is_refusal());
         }
         self.tally.busy += busy;
         self.tally.stop = match self.tally.stop.take() {

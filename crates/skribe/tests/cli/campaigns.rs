@@ -160,3 +160,20 @@ fn endless_new_states_do_not_make_an_endless_corpus() {
     let size = run.stderr.rsplit("corpus: ").next().unwrap().split(',').next().unwrap();
     assert!((512..1600).contains(&size.parse::<usize>().unwrap()), "{run:?}");
 }
+
+#[test]
+fn an_input_that_skips_a_test_does_not_end_its_campaign() {
+    let project = project(
+        "interface Vm { function skip(bool) external; }
+        contract Suite {
+            function testRare(uint64 x, uint256) public {
+                if (uint256(x) * 7 + 3 == 864197523087) Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).skip(true);
+            }
+        }",
+    );
+    let entry =
+        r#"{"version":1,"calls":[{"function":"testRare(uint64,uint256)","arguments":["123456789012","0"]}]}"#;
+    project.run("fuzz --seed 1 --runs 40000").exits(0).prints("[PASS] testRare");
+    project.write("cache/corpus/Suite/testRare/skips.json", entry);
+    project.run("fuzz --seed 1 --runs 300").exits(0).prints("[PASS] testRare");
+}
