@@ -28,6 +28,8 @@ pub(crate) struct Folder {
     path: PathBuf,
     /// The files that the search has taken in whole, or that were written for it. No other is ever removed.
     known: BTreeSet<PathBuf>,
+    /// Whether a contract with the same name has the same folder, so that its entries may be among those read.
+    is_shared: bool,
     pub names: Names,
     pub warnings: Vec<String>,
 }
@@ -42,9 +44,11 @@ pub(crate) struct Revived<T> {
 impl Folder {
     /// Returns nothing if no corpus is configured, or `test` gets plain random inputs.
     pub(crate) fn open(test: &Test<'_>, corpus: &Option<PathBuf>, name: &str) -> Option<Self> {
-        let path =
-            corpus.as_ref().filter(|_| test.is_guided())?.join(&test.suite.contract.id().name).join(name);
-        Some(Self { path, known: BTreeSet::new(), names: Names::of(test), warnings: Vec::new() })
+        let suite = &test.suite.contract.id().name;
+        let path = corpus.as_ref().filter(|_| test.is_guided())?.join(suite).join(name);
+        let is_shared =
+            test.start.suite.build.contracts().iter().filter(|it| it.id().name == *suite).count() > 1;
+        Some(Self { path, is_shared, known: BTreeSet::new(), names: Names::of(test), warnings: Vec::new() })
     }
 
     /// The inputs that `revive` can make of the entries, the shortest first.
@@ -65,7 +69,8 @@ impl Folder {
         entries.sort_by_key(|(_, entry)| entry.calls.len());
         let inputs = entries.into_iter().filter_map(|(path, entry)| {
             let Revived { input, is_whole } = revive(&entry, &self.names);
-            self.known.extend((is_whole && path.parent() == Some(&self.path)).then_some(path));
+            let is_ours = is_whole && !self.is_shared && path.parent() == Some(&self.path);
+            self.known.extend(is_ours.then_some(path));
             input
         });
         inputs.collect()

@@ -177,3 +177,19 @@ fn an_input_that_skips_a_test_does_not_end_its_campaign() {
     project.write("cache/corpus/Suite/testRare/skips.json", entry);
     project.run("fuzz --seed 1 --runs 300").exits(0).prints("[PASS] testRare");
 }
+
+#[test]
+fn suites_with_one_name_keep_each_others_entries() {
+    let suite = |key: u32| {
+        format!(
+            "contract Suite {{ uint256 v; function testKey(uint64 x) public {{ if (uint256(x) * 3 == {key}) v = 1; }} }}"
+        )
+    };
+    let project = project(&suite(370_371)).solidity("test/Other.t.sol", &suite(962_961));
+    for _ in 0..2 {
+        project.run("fuzz --seed 1 --runs 1000").exits(0);
+        let texts = entries(&project, "cache/corpus/Suite/testKey").into_iter().map(fs::read_to_string);
+        let all: String = texts.map(Result::unwrap).collect();
+        assert!(all.contains("123457") && all.contains("320987"), "{all}");
+    }
+}
