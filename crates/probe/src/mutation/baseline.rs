@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use skribe_evm::Probes;
-use skribe_runner::{Bench, Failure, Plan, PlannedTest, TestType};
+use skribe_runner::{Bench, Failure, PlannedSuite, PlannedTest, TestType};
 
 use crate::{ProbeError, helpers::Probe};
 
 /// What runs as one: a test, or all the invariants of a suite, which share their sequences.
 pub(super) struct Unit {
-    /// Its position in the plan.
-    pub suite: usize,
+    /// `path:Name`.
+    pub suite: String,
     pub tests: Vec<PlannedTest>,
     /// Those of its tests that failed here. They kill nothing.
     pub failures: Vec<Failure>,
@@ -47,25 +47,32 @@ impl Unit {
 
 /// A suite that cannot be set up is one unit without tests.
 pub(super) fn run(bench: &Bench<'_>, probe_count: usize) -> Result<Vec<Unit>, ProbeError> {
-    let suites = (0..bench.plan().suites.len()).into_par_iter().with_max_len(1);
+    let suites = bench.plan().suites.par_iter().with_max_len(1);
     Ok(bench.together(|| suites.flat_map_iter(|suite| run_suite(bench, suite, probe_count)).collect())?)
 }
 
-fn run_suite(bench: &Bench<'_>, suite: usize, probe_count: usize) -> Vec<Unit> {
+fn run_suite(bench: &Bench<'_>, suite: &PlannedSuite, probe_count: usize) -> Vec<Unit> {
     let set_up = Arc::new(Probes::new(probe_count));
-    let stage = bench.set_up(&bench.plan().suites[suite], set_up.clone());
+    let stage = bench.set_up(suite, set_up.clone());
     let unit = |tests, failures, probes: &Probes| {
         let hits = set_up.hits().into_iter().zip(probes.hits()).enumerate();
         let reached = hits.filter(|(_, hits)| *hits != (0, 0)).map(|(probe, _)| probe).collect();
         let is_impure = set_up.went_outside() || probes.went_outside();
-        Unit { suite, tests, failures, gas: probes.gas_used() + set_up.gas_used(), is_impure, reached }
+        Unit {
+            suite: suite.id.clone(),
+            tests,
+            failures,
+            gas: probes.gas_used() + set_up.gas_used(),
+            is_impure,
+            reached,
+        }
     };
     let mut stage = match stage {
         Ok(stage) => stage,
         Err(None) => return Vec::new(),
         Err(Some(failure)) => return vec![unit(Vec::new(), vec![failure], &set_up)],
     };
-    let units = groups(bench.plan(), suite).map(|tests| {
+    let units = groups(suite).map(|tests| {
         let probes = Arc::new(Probes::new(probe_count));
         let failures = stage.run(&tests, probes.clone(), None);
         unit(tests, failures, &probes)
@@ -73,8 +80,8 @@ fn run_suite(bench: &Bench<'_>, suite: usize, probe_count: usize) -> Vec<Unit> {
     units.collect()
 }
 
-fn groups(plan: &Plan, suite: usize) -> impl Iterator<Item = Vec<PlannedTest>> {
-    let tests = plan.suites[suite].tests.iter().cloned();
+fn groups(suite: &PlannedSuite) -> impl Iterator<Item = Vec<PlannedTest>> {
+    let tests = suite.tests.iter().cloned();
     let (invariants, others): (Vec<_>, Vec<_>) = tests.partition(|test| test.kind == TestType::Invariant);
     others.into_iter().map(|test| vec![test]).chain([invariants]).filter(|tests| !tests.is_empty())
 }

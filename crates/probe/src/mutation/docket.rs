@@ -6,7 +6,7 @@ use std::{
 };
 
 use itertools::Itertools;
-use skribe_build::{Build, Edits};
+use skribe_build::{Build, Edits, Scope};
 use skribe_runner::{Bench, Failure, Plan};
 
 use super::{
@@ -239,11 +239,31 @@ impl Docket<'_> {
         ordered.collect()
     }
 
+    /// Most doubts are borne out, which a build of their suites alone shows sooner.
     fn decide_alone(&self, Referral { number, doubts, units }: &Referral<'_>) -> Result<Fate, ProbeError> {
-        let (mutant, original) = (self.mutant(*number), self.plain_bench()?);
+        let (config, mutant) = (self.project.config, self.mutant(*number));
+        let suites =
+            doubts.iter().filter_map(|(unit, _)| Some(config.root.join(unit.suite.rsplit_once(':')?.0)));
+        let paths = suites.chain([config.paths.src.clone()]).collect_vec();
+        if !doubts.is_empty()
+            && let fate @ Fate::Killed(_) = self.try_alone(mutant, Scope::Paths(&paths), doubts, &[])?
+        {
+            return Ok(fate);
+        }
+        self.try_alone(mutant, self.project.scope, &[], units)
+    }
+
+    fn try_alone(
+        &self,
+        mutant: &Mutant,
+        scope: Scope<'_>,
+        doubts: &[(&Unit, Failure)],
+        units: &[&Unit],
+    ) -> Result<Fate, ProbeError> {
+        let original = self.plain_bench()?;
         let edits =
             Edits::from([(mutant.source.path.clone(), mutant.applied_to(0..mutant.source.text.len()))]);
-        let plan = match self.project.try_build("mutant", &edits)? {
+        let plan = match (Project { scope, ..self.project }).try_build("mutant", &edits)? {
             Ok(build) => self.plan(build),
             Err(refusal) => {
                 return Ok(Fate::Invalid(refusal.errors.into_iter().map(|error| error.message).join("\n")));

@@ -6,7 +6,7 @@ use std::{
 };
 
 use skribe_evm::{Probes, Switch};
-use skribe_runner::{Bench, Failure, MOST_GAS_IN_TRIAL, PlannedSuite, Stage};
+use skribe_runner::{Bench, Failure, MOST_GAS_IN_TRIAL, Stage};
 
 use super::{Fate, baseline::Unit};
 
@@ -40,7 +40,7 @@ struct Hearing {
     probes: Arc<Probes>,
 }
 
-type Stages<'a> = HashMap<usize, Stage<'a>>;
+type Stages<'a> = HashMap<String, Stage<'a>>;
 
 impl<'a> Court<'a> {
     /// Tries `units` in order under `switch`, up to the first that kills.
@@ -120,11 +120,9 @@ impl<'a> Court<'a> {
     fn hear(&self, unit: &Unit, switch: Option<Switch>, stages: &mut Stages<'a>) -> Hearing {
         let (probes, guard) = (self.probes(unit, switch, 0), self.enter(unit));
         stages.retain(|suite, _| guard.is_none() || *suite != unit.suite);
-        let stage = match stages.entry(unit.suite) {
+        let stage = match stages.entry(unit.suite.clone()) {
             Entry::Occupied(entry) => Ok(entry.into_mut()),
-            Entry::Vacant(entry) => {
-                self.bench.set_up(self.suite(unit), probes.clone()).map(|it| entry.insert(it))
-            }
+            Entry::Vacant(entry) => self.set_up(unit, &probes).map(|it| entry.insert(it)),
         };
         let failure = match stage {
             Ok(stage) => {
@@ -140,15 +138,16 @@ impl<'a> Court<'a> {
         let (probes, _guard) = (self.probes(unit, switch, toll), self.enter(unit));
         let tests: Vec<_> =
             unit.tests.iter().filter(|test| test.signature == failure.test).cloned().collect();
-        let failure = match self.bench.set_up(self.suite(unit), probes.clone()) {
+        let failure = match self.set_up(unit, &probes) {
             Ok(mut stage) => stage.run(&tests, probes.clone(), failure.input.clone()).pop(),
             Err(failure) => failure,
         };
         Hearing { failure, probes }
     }
 
-    fn suite(&self, unit: &Unit) -> &'a PlannedSuite {
-        &self.bench.plan().suites[unit.suite]
+    fn set_up(&self, unit: &Unit, probes: &Arc<Probes>) -> Result<Stage<'a>, Option<Failure>> {
+        let suite = self.bench.plan().suites.iter().find(|suite| suite.id == unit.suite);
+        self.bench.set_up(suite.ok_or(None)?, probes.clone())
     }
 
     fn probes(&self, unit: &Unit, switch: Option<Switch>, toll: u64) -> Arc<Probes> {

@@ -166,3 +166,17 @@ fn a_campaign_reports_its_coverage_and_only_its_own_failures() {
     run.says("1 test passed plainly but failed under probes").says("testSize(uint8): large");
     assert!(project.read("lcov.info").contains("FNDA:0,Counter.reset"));
 }
+
+#[test]
+fn probes_that_do_not_compile_together_are_shared_out_or_given_up() {
+    // This `require` has no condition to put a probe around.
+    let code = "contract A {
+        function require(uint256) private pure {}
+        function f() external pure { require(1); }
+    }";
+    let suite = "import '../src/A.sol'; contract ATest { function testF() public { new A().f(); } }";
+    let project = Project::new().solidity("src/A.sol", code).solidity("test/A.t.sol", suite);
+    let run = project.run("coverage").exits(0).says("cannot compile a probe at src/A.sol:5");
+    run.prints("| src/A.sol | 100.00% (1/1) | 100.00% (1/1) | 100.00% (0/0) | 100.00% (2/2) |");
+    assert!(project.path("cache/skribe/coverage-1/out").exists());
+}
