@@ -1,6 +1,9 @@
 //! The builds that coverage and mutation testing make of a project.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 use skribe_build::{Analysis, Build, BuildError, Diagnostics, Edits, OnProgress, Scope, SyntaxTree};
@@ -57,6 +60,12 @@ impl<'a> Project<'a> {
     /// The build without probes.
     pub(crate) fn build_plain(&self) -> Result<Arc<Build>, BuildError> {
         self.try_build(skribe_build::PLAIN_SHELF, &Edits::new())?.map_err(BuildError::Diagnostics)
+    }
+
+    /// What to build for some suites alone. They may ask for the code of any source by name.
+    pub(crate) fn paths_of<'s>(&self, suites: impl Iterator<Item = &'s str>) -> Vec<PathBuf> {
+        let files = suites.filter_map(|suite| Some(self.config.root.join(suite.rsplit_once(':')?.0)));
+        files.chain([self.config.paths.src.clone()]).collect()
     }
 
     /// The settings for instrumented code, which is larger than the project's own and costs more.

@@ -101,12 +101,12 @@ impl<'a> Bench<'a> {
         &'a self,
         suite: &'a PlannedSuite,
         probes: Arc<Probes>,
-    ) -> Result<Stage<'a>, Option<Failure>> {
+    ) -> Result<Stage<'a>, Option<Box<Failure>>> {
         let trial = Arc::new(Trial::default());
         let deployed = suite::set_up(&self.0, suite, Some(probes), Some(trial));
-        deployed
-            .map(Stage)
-            .map_err(|failure| Failure::of(&suite.id, failure.row.to_owned(), *failure.result, None))
+        deployed.map(Stage).map_err(|failure| {
+            Failure::of(&suite.id, failure.row.to_owned(), *failure.result, None).map(Box::new)
+        })
     }
 }
 

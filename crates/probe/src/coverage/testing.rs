@@ -2,10 +2,11 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
+use skribe_build::Scope;
 use skribe_runner::{Event, Options, Plan, Status, SuiteResult};
 
 use super::{Counting, Coverage, Instrumented};
-use crate::{Disturbed, ProbeError};
+use crate::{Disturbed, ProbeError, Project};
 
 pub struct Tested {
     pub coverage: Coverage,
@@ -94,7 +95,10 @@ impl Instrumented<'_> {
 
         let mut disturbed = Vec::new();
         if suites.values().any(has_failures) {
-            let mut plan = Plan::new(Arc::new(self.project.config.clone()), self.project.build_plain()?);
+            let paths =
+                self.project.paths_of(suites.values().filter(|it| has_failures(it)).map(|it| it.id.as_str()));
+            let build = Project { scope: Scope::Paths(&paths), ..self.project }.build_plain()?;
+            let mut plan = Plan::new(Arc::new(self.project.config.clone()), build);
             keep_failed(&mut plan, &suites);
             disturbed = correct_all(&mut suites, run(&plan, options)?.into_values());
         }

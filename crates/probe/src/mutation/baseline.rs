@@ -70,7 +70,7 @@ fn run_suite(bench: &Bench<'_>, suite: &PlannedSuite, probe_count: usize) -> Vec
     let mut stage = match stage {
         Ok(stage) => stage,
         Err(None) => return Vec::new(),
-        Err(Some(failure)) => return vec![unit(Vec::new(), vec![failure], &set_up)],
+        Err(Some(failure)) => return vec![unit(Vec::new(), vec![*failure], &set_up)],
     };
     let units = groups(suite).map(|tests| {
         let probes = Arc::new(Probes::new(probe_count));

@@ -241,10 +241,8 @@ impl Docket<'_> {
 
     /// Most doubts are borne out, which a build of their suites alone shows sooner.
     fn decide_alone(&self, Referral { number, doubts, units }: &Referral<'_>) -> Result<Fate, ProbeError> {
-        let (config, mutant) = (self.project.config, self.mutant(*number));
-        let suites =
-            doubts.iter().filter_map(|(unit, _)| Some(config.root.join(unit.suite.rsplit_once(':')?.0)));
-        let paths = suites.chain([config.paths.src.clone()]).collect_vec();
+        let mutant = self.mutant(*number);
+        let paths = self.project.paths_of(doubts.iter().map(|(unit, _)| unit.suite.as_str()));
         if !doubts.is_empty()
             && let fate @ Fate::Killed(_) = self.try_alone(mutant, Scope::Paths(&paths), doubts, &[])?
         {

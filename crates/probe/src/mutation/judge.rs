@@ -128,7 +128,7 @@ impl<'a> Court<'a> {
             Ok(stage) => {
                 stage.run(&unit.tests, probes.clone(), None).into_iter().find(|it| unit.is_trusted(&it.test))
             }
-            Err(failure) => failure,
+            Err(failure) => failure.map(|failure| *failure),
         };
         Hearing { failure, probes }
     }
@@ -140,12 +140,12 @@ impl<'a> Court<'a> {
             unit.tests.iter().filter(|test| test.signature == failure.test).cloned().collect();
         let failure = match self.set_up(unit, &probes) {
             Ok(mut stage) => stage.run(&tests, probes.clone(), failure.input.clone()).pop(),
-            Err(failure) => failure,
+            Err(failure) => failure.map(|failure| *failure),
         };
         Hearing { failure, probes }
     }
 
-    fn set_up(&self, unit: &Unit, probes: &Arc<Probes>) -> Result<Stage<'a>, Option<Failure>> {
+    fn set_up(&self, unit: &Unit, probes: &Arc<Probes>) -> Result<Stage<'a>, Option<Box<Failure>>> {
         let suite = self.bench.plan().suites.iter().find(|suite| suite.id == unit.suite);
         self.bench.set_up(suite.ok_or(None)?, probes.clone())
     }

@@ -1,4 +1,8 @@
-use std::{cell::Cell, process::ExitCode, time::Instant};
+use std::{
+    cell::Cell,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
 
 use clap::{Args, builder::FalseyValueParser};
 use skribe_build::Scope;
@@ -57,14 +61,17 @@ impl CoverageCommand {
         let project = Project { config: &config, scope: Scope::Everything, progress: &progress };
         let instrumented = Instrumented::new(project, selection)?;
 
-        let start = Cell::new(Instant::now());
+        let elapsed = Cell::new(Duration::ZERO);
         let traces = TraceOptions { purpose: TracePurpose::Reading, ..TraceOptions::default() };
         let options = Options { seed, fail_fast: false, replay_saved_failures: true, traces };
         let Tested { coverage, suites, disturbed } = instrumented.test(options, |plan: &Plan| {
             building.pause();
-            start.set(Instant::now());
+            let (elapsed, earlier, start) = (&elapsed, elapsed.get(), Instant::now());
             let mut bar = RunProgress::new(plan, !config.reports.show_progress || console.is_quiet());
-            move |event: &Event| bar.observe(event)
+            move |event: &Event| {
+                bar.observe(event);
+                elapsed.set(earlier + start.elapsed());
+            }
         })?;
 
         let verbosity = config.reports.verbosity;
@@ -81,7 +88,7 @@ impl CoverageCommand {
         if results.is_empty() {
             explain_empty_run(&config, !global.json, console);
         } else if !global.json {
-            console.print(terminal.totals(&results, start.get().elapsed()));
+            console.print(terminal.totals(&results, elapsed.get()));
         }
         let consequence = "What they would have reached after that point is not counted.";
         skribe_report::disturbed_tests(&disturbed, consequence).inspect(|warning| console.warn(warning));

@@ -17,6 +17,10 @@ pub(crate) struct ProbedFlags {
     #[arg(long, env = "FOUNDRY_FUZZ_SEED", value_name = "SEED")]
     fuzz_seed: Option<U256>,
 
+    /// Guide fuzz and invariant tests, as `skribe test` does
+    #[arg(long)]
+    guided: bool,
+
     #[command(flatten)]
     evm: EvmFlags,
 
@@ -38,7 +42,8 @@ impl ProbedFlags {
         overrides.set_some("fuzz.runs", self.fuzz_runs).set_text("fuzz.seed", self.fuzz_seed);
         self.evm.apply(&mut overrides);
         self.fork.apply(&mut overrides);
-        let config = self.project.load(global, overrides, console)?;
+        let mut config = self.project.load(global, overrides, console)?;
+        config.skribe.guided = self.guided;
         let seed = config.fuzz.seed.unwrap_or(U256::ONE);
         Ok((config, seed))
     }

@@ -132,6 +132,17 @@ fn a_test_that_notices_probes_kills_only_what_it_would_without_them() {
 }
 
 #[test]
+fn guidance_kills_only_if_it_is_asked_for() {
+    let code = "function f(uint256 x) external pure returns (bool) { unchecked { if (x * 0x10001 == 0xfeedbeef) return false; } return true; }";
+    let tests = "function testF(uint256 x) public view { unchecked { require(a.f(x) == (x * 0x10001 != 0xfeedbeef)); } }";
+    let project = project_with(code, tests);
+    let of_condition = |flags: &str| {
+        statuses(&project.run(&format!("mutate --comprehensive --json {flags}")).json(), "IF")[0].1.to_owned()
+    };
+    assert_eq!([of_condition(""), of_condition("--guided")], ["Survived", "Killed"]);
+}
+
+#[test]
 fn a_failing_test_stops_the_run() {
     let project = project_with(
         "function f() external pure returns (bool) { return true; }",
