@@ -19,7 +19,7 @@ fn results_have_forges_shape() {
     let ok = &tests["testOk()"];
     assert_eq!(
         keys(ok),
-        "status reason counterexample logs decoded_logs kind traces labeled_addresses duration breakpoints gas_snapshots"
+        "status reason counterexample logs decoded_logs kind guided_executions traces labeled_addresses duration breakpoints gas_snapshots"
     );
     assert_eq!((&ok["status"], &ok["kind"]), (&json!("Success"), &json!({ "Unit": { "gas": 1962 } })));
     assert_eq!(

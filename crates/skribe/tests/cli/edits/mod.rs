@@ -50,9 +50,11 @@ impl Twins {
     /// Tests both, and returns the contracts that solc was asked to compile for the kept build.
     #[track_caller]
     fn compare(&self) -> String {
-        // `--force` makes the clean one forget its saved failures, which would otherwise run first.
-        for saved in ["cache/fuzz", "cache/invariant"] {
-            _ = fs::remove_dir_all(self.kept.path(saved));
+        // A saved failure would run first in the one that has met it before.
+        for project in [&self.kept, &self.clean] {
+            for saved in ["cache/fuzz", "cache/invariant"] {
+                _ = fs::remove_dir_all(project.path(saved));
+            }
         }
         let logged = Logged::of(self.kept.command(TEST));
         let clean = self.clean.run(&format!("{TEST} --force"));
