@@ -39,6 +39,8 @@ pub struct Shadow {
     pub steps: u64,
     /// Beyond this many it leaves the rest of a transaction alone.
     max_steps: u64,
+    /// The same while no condition has turned up.
+    patience: u64,
     glossary: Glossary,
     frames: Vec<Frame>,
     /// The input of the frame that is about to start, or the output of the one that has just ended.
@@ -79,6 +81,7 @@ impl Shadow {
             formula,
             steps: 0,
             max_steps,
+            patience: u64::MAX,
             glossary,
             frames,
             passed,
@@ -91,6 +94,7 @@ impl Shadow {
 
     pub(crate) fn start_transaction(&mut self) {
         self.frames.clear();
+        self.patience = u64::MAX;
         self.passed = std::mem::take(&mut self.next_calldata);
         self.hashes.transaction += 1;
     }
@@ -159,13 +163,20 @@ impl Shadow {
         stop
     }
 
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.steps < self.max_steps
+            && self.formula.nodes().len() < MAX_TERMS
+            && (self.steps < self.patience || !self.formula.conditions.is_empty())
+    }
+
     fn follow(
         &mut self,
         frame: &mut Frame,
         stepper: &mut Stepper<'_>,
         interpreter: &mut Interpreter,
     ) -> Result<(), InstructionResult> {
-        while frame.is_followed && self.steps < self.max_steps && self.formula.nodes().len() < MAX_TERMS {
+        while frame.is_followed && self.has_room() {
             self.steps += 1;
             let opcode = interpreter.bytecode.opcode();
             if !matches!(opcode, PUSH0..=SWAP16 | POP | JUMP | JUMPDEST) {

@@ -16,6 +16,10 @@ use revm::{
 
 /// Where Solidity keeps the end of used memory. Following that would make every address a term.
 const FREE_MEMORY_POINTER: usize = 0x40;
+/// Hashes of this many bytes are mostly slots of mappings.
+const SLOT_PREIMAGE: usize = 64;
+/// An input that is hashed, and decides nothing for this long, is only the seed of a generator.
+const STEPS_AFTER_SEEDING: u64 = 1500;
 
 impl Shadow {
     /// Runs an instruction that does more than rearrange the stack.
@@ -184,7 +188,11 @@ impl Shadow {
             (frame.memory.load(start, len, value, &mut self.formula), value)
         });
         let words = words.collect();
-        self.hashes.add(hash, length, words, &mut self.formula)
+        let term = self.hashes.add(hash, length, words, &mut self.formula);
+        if term != Term::NONE && len != SLOT_PREIMAGE {
+            self.patience = self.patience.min(self.steps + STEPS_AFTER_SEEDING);
+        }
+        term
     }
 }
 

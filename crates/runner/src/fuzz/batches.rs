@@ -116,6 +116,14 @@ impl Tally {
         self.stop.is_none().then_some(receipt)
     }
 
+    /// Takes what stopped guidance, unless a random case has ended the test.
+    pub(super) fn take_in_stop(&mut self, guided: Option<Stop>) {
+        self.stop = match self.stop.take() {
+            cancelled @ Some(Stop::Cancelled) => guided.or(cancelled),
+            own => own.or(guided),
+        };
+    }
+
     fn reject(&mut self, passed: u32, allowed: u32) {
         self.rejected += 1;
         if allowed != 0 {
@@ -150,16 +158,14 @@ impl Tally {
 }
 
 impl Fuzzer<'_> {
-    /// Adds random cases to `tally` until the test has had its runs, or something stops it.
-    pub(super) fn run_configured(&self, tally: &mut Tally) {
-        let settings = &self.test.config().fuzz;
-        let deadline = settings.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
+    /// Adds random cases to `tally` until it has `runs` passing ones, or something stops it.
+    pub(super) fn run_up_to(&self, runs: u32, deadline: Option<Instant>, tally: &mut Tally) {
         let cases_per_round = CASES_PER_BATCH * BATCHES_PER_THREAD * rayon::current_num_threads() as u32;
         let mut known = Coverage::default();
 
         let mut next = tally.gas.len() as u32;
-        while tally.stop.is_none() && next < settings.runs && !is_past(deadline) {
-            let end = next.saturating_add(cases_per_round).min(settings.runs);
+        while tally.stop.is_none() && next < runs && !is_past(deadline) {
+            let end = next.saturating_add(cases_per_round).min(runs);
             let earlier = tally.gains.len();
             Round { deadline, is_configured: true, ..Round::of_campaign(self, self.seed, &known, &[]) }
                 .run(next..end, tally);

@@ -1,4 +1,4 @@
-//! The cases that a fuzz test gets on top of its random ones: solved from those that reached something
+//! The cases that a fuzz test gets besides its random ones: solved from those that reached something
 //! new, or varied from them.
 
 use super::{
@@ -37,7 +37,10 @@ pub(super) struct Guide {
     pub guidance: Guidance<Lead>,
     /// Each reached something that none before it did.
     pub corpus: Vec<Case>,
+    /// The gas of each case of its own making that passed.
+    pub passed: Vec<u64>,
     tried: HashSet<Bytes>,
+    last_study: Effort,
     rng: Rng,
 }
 
@@ -51,12 +54,14 @@ pub(super) enum Interruption {
 struct Trial {
     gas: u64,
     promise: Option<Promise>,
+    /// The gas that it reports, if it passed.
+    passed: Option<u64>,
 }
 
 impl Guide {
     pub(super) fn new(seed: Seed) -> Self {
-        let (guidance, corpus, tried) = Default::default();
-        Self { guidance, corpus, tried, rng: Rng::for_case(seed, u64::MAX) }
+        let (guidance, corpus, passed, tried, last_study) = Default::default();
+        Self { guidance, corpus, passed, tried, last_study, rng: Rng::for_case(seed, u64::MAX) }
     }
 
     /// Takes in what other cases have reached, in order.
@@ -89,6 +94,12 @@ impl Guide {
             && let Some((promise, lead)) = self.guidance.next_lead()
         {
             match lead {
+                // Only a lead with some promise is worth going over the budget for.
+                Lead::Study(_)
+                    if promise == Promise::Slight && self.guidance.budget.left() < self.last_study =>
+                {
+                    break;
+                }
                 Lead::Study(case) => self.study(fuzzer, &mut executor, &case, promise)?,
                 Lead::Vary(case) => {
                     for _ in 0..VARIATIONS {
@@ -120,6 +131,7 @@ impl Guide {
 
         let cost_of_trying = executor.effort(studied.gas);
         let cost_of_study = cost_of_trying + Effort::of_following(shadow.steps);
+        self.last_study = cost_of_study;
         let solutions = self.guidance.solve(Problem {
             formula: &mut shadow.formula,
             domains: &variables.domains,
@@ -163,7 +175,9 @@ impl Guide {
         case: &Case,
     ) -> Result<Option<Trial>, Interruption> {
         let is_new = self.tried.insert(case.calldata.clone());
-        is_new.then(|| self.try_case(fuzzer, executor, case)).transpose()
+        let trial = is_new.then(|| self.try_case(fuzzer, executor, case)).transpose()?;
+        self.passed.extend(trial.as_ref().and_then(|trial| trial.passed));
+        Ok(trial)
     }
 
     fn try_case(
@@ -190,6 +204,6 @@ impl Guide {
                 self.guidance.agenda.add(Promise::Frontier, 0, Lead::Vary(case.clone()));
             }
         }
-        Ok(Trial { gas, promise })
+        Ok(Trial { gas, promise, passed: (verdict == Verdict::Passed).then(|| receipt.execution_gas()) })
     }
 }

@@ -26,6 +26,8 @@ use std::{
 
 /// What guidance may spend on any test, however cheap its runs are.
 const ALLOWANCE: Effort = Effort::micros(200);
+/// Of a test's runs, a quarter may be guidance's cases, but no more than this. Its further cases come on top.
+const MOST_GUIDED_RUNS: u32 = 64;
 /// As many as a test gets by default, so that `max_test_rejects` means the same.
 const FIRST_GENERATION: u64 = 256;
 const CASES_PER_GENERATION: std::ops::RangeInclusive<u64> = 32..=16_384;
@@ -108,15 +110,29 @@ impl<'a> Search<'a> {
         self.tally.stop = self.tally.stop.take().or(tally.stop);
     }
 
-    /// Runs the configured number of random cases, and then those that guidance can afford.
+    /// Gives the test its runs: random cases, then those of guidance, then random ones for what is left.
     pub(crate) fn run_configured(&mut self) {
-        self.fuzzer.run_configured(&mut self.tally);
-        if self.fuzzer.test.is_guided() && self.tally.stop.is_none() {
-            self.guide.admit(mem::take(&mut self.tally.gains));
-            self.guide.guidance.budget.grant(ALLOWANCE + self.tally.effort.percent(SHARE_IN_TEST));
-            let (stop, busy) = Self::guide(&mut self.guide, &self.fuzzer);
-            (self.tally.stop, self.tally.busy) = (stop, self.tally.busy + busy);
+        let (fuzzer, tally, guide) = (&self.fuzzer, &mut self.tally, &mut self.guide);
+        let settings = &fuzzer.test.config().fuzz;
+        let deadline = settings.timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
+        let mut guided_stop = None;
+        if fuzzer.test.is_guided() {
+            let reserved = (settings.runs / 4).min(MOST_GUIDED_RUNS);
+            fuzzer.run_up_to(settings.runs - reserved, deadline, tally);
+            if tally.stop.is_some() {
+                return;
+            }
+            guide.admit(mem::take(&mut tally.gains));
+            guide.guidance.budget.grant(ALLOWANCE + tally.effort.percent(SHARE_IN_TEST));
+            let (stop, busy) = Self::guide(guide, fuzzer);
+            (guided_stop, tally.busy) = (stop, tally.busy + busy);
+            // The last run is a random one, whose logs and trace are shown.
+            guide.passed.truncate(reserved.saturating_sub(1) as usize);
+            guide.guidance.executions -= guide.passed.len() as u64;
+            tally.gas.append(&mut guide.passed);
         }
+        fuzzer.run_up_to(settings.runs, deadline, tally);
+        tally.take_in_stop(guided_stop);
     }
 
     fn guide(guide: &mut Guide, fuzzer: &Fuzzer<'_>) -> (Option<Stop>, Duration) {
@@ -148,6 +164,7 @@ impl<'a> Search<'a> {
         let ((stop, busy), ()) =
             rayon::join(|| Self::guide(guide, fuzzer), || round.run(0..cases as u32, &mut tally));
         guide.admit(mem::take(&mut tally.gains));
+        guide.passed.clear();
         if self.generations == 0 {
             self.tally = tally;
         } else {
@@ -157,10 +174,7 @@ impl<'a> Search<'a> {
             self.tally.stop = tally.stop.filter(|stop| !stop.is_refusal());
         }
         self.tally.busy += busy;
-        self.tally.stop = match self.tally.stop.take() {
-            cancelled @ Some(Stop::Cancelled) => stop.or(cancelled),
-            own => own.or(stop),
-        };
+        self.tally.take_in_stop(stop);
         self.generations += 1;
     }
 
