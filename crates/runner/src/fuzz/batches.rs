@@ -159,7 +159,14 @@ impl Tally {
 
 impl Fuzzer<'_> {
     /// Adds random cases to `tally` until it has `runs` passing ones, or something stops it.
-    pub(super) fn run_up_to(&self, runs: u32, deadline: Option<Instant>, tally: &mut Tally) {
+    /// What they reach is recorded if they are `for_guidance`.
+    pub(super) fn run_up_to(
+        &self,
+        runs: u32,
+        for_guidance: bool,
+        deadline: Option<Instant>,
+        tally: &mut Tally,
+    ) {
         let cases_per_round = CASES_PER_BATCH * BATCHES_PER_THREAD * rayon::current_num_threads() as u32;
         let mut known = Coverage::default();
 
@@ -167,8 +174,12 @@ impl Fuzzer<'_> {
         while tally.stop.is_none() && next < runs && !is_past(deadline) {
             let end = next.saturating_add(cases_per_round).min(runs);
             let earlier = tally.gains.len();
-            Round { deadline, is_configured: true, ..Round::of_campaign(self, self.seed, &known, &[]) }
-                .run(next..end, tally);
+            Round {
+                deadline,
+                purpose: Purpose::Configured { for_guidance },
+                ..Round::of_campaign(self, self.seed, &known, &[])
+            }
+            .run(next..end, tally);
             let mut gains = tally.gains.split_off(earlier);
             gains.iter_mut().for_each(|gain| gain.features.retain(|feature| known.add(*feature)));
             tally.gains.extend(gains.into_iter().filter(|gain| !gain.features.is_empty()));
@@ -177,13 +188,18 @@ impl Fuzzer<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Configured { for_guidance: bool },
+    Campaign,
+}
+
 /// Cases that do not depend on each other.
 pub(super) struct Round<'a> {
     fuzzer: &'a Fuzzer<'a>,
     seed: Seed,
     deadline: Option<Instant>,
-    /// Whether they are a test's configured runs, and not a campaign's.
-    is_configured: bool,
+    purpose: Purpose,
     /// What is no gain any more.
     known: &'a Coverage,
     /// Half of the cases are variations of these.
@@ -207,7 +223,7 @@ impl<'a> Round<'a> {
             fuzzer,
             seed,
             deadline: None,
-            is_configured: false,
+            purpose: Purpose::Campaign,
             known,
             corpus,
             first_stop: u32::MAX.into(),
@@ -226,7 +242,10 @@ impl<'a> Round<'a> {
     fn records(&self, first: u32) -> bool {
         let is_sampled =
             first < ALWAYS_RECORDED || (first / CASES_PER_BATCH).is_multiple_of(RECORDED_BATCHES);
-        !self.is_configured || (self.fuzzer.test.is_guided() && is_sampled)
+        match self.purpose {
+            Purpose::Configured { for_guidance } => for_guidance && is_sampled,
+            Purpose::Campaign => true,
+        }
     }
 
     fn run_batch(&self, cases: Range<u32>) -> Tally {
@@ -251,8 +270,12 @@ impl<'a> Round<'a> {
                     break;
                 }
                 let case = self.draw(&mut rng, &mut calldata);
-                let receipt =
-                    tally.add(self.fuzzer, &mut executor, &case, self.is_configured.then_some(index));
+                let receipt = tally.add(
+                    self.fuzzer,
+                    &mut executor,
+                    &case,
+                    (self.purpose != Purpose::Campaign).then_some(index),
+                );
                 if let Some(receipt) = receipt.filter(|_| records) {
                     let is_news = |it: &Feature| it.is_edge() || last_work.replace(*it) != Some(*it);
                     let features = self.fuzzer.features(&mut executor, &receipt).filter(is_news);

@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
         let mut guided_stop = None;
         if fuzzer.test.is_guided() {
             let reserved = (settings.runs / 4).min(MOST_GUIDED_RUNS);
-            fuzzer.run_up_to(settings.runs - reserved, deadline, tally);
+            fuzzer.run_up_to(settings.runs - reserved, true, deadline, tally);
             if tally.stop.is_some() {
                 return;
             }
@@ -131,7 +131,7 @@ impl<'a> Search<'a> {
             guide.guidance.executions -= guide.passed.len() as u64;
             tally.gas.append(&mut guide.passed);
         }
-        fuzzer.run_up_to(settings.runs, deadline, tally);
+        fuzzer.run_up_to(settings.runs, false, deadline, tally);
         tally.take_in_stop(guided_stop);
     }
 
