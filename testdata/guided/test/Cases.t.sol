@@ -108,6 +108,8 @@ contract OutOfBounds is Test {
         require(x != 1_234_567);
     }
 
+    function testForesight(uint256 x) public { require(x != vm.randomUint()); }
+
     function testText(string calldata text) public pure {
         if (bytes(text).length == 1) require(bytes(text)[0] != 0xff && uint8(bytes(text)[0]) != 32);
     }

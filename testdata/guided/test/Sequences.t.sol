@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 pragma solidity ^0.8.30;
 
-import {Test} from "skribe/Test.sol";
+import {Test, vm} from "skribe/Test.sol";
 
 contract Stages {
     uint256 public stage;
@@ -101,4 +101,16 @@ contract EveryFunctionIsCalled is Test {
     function invariant_Nothing() public pure {}
 
     function afterInvariant() public view { require(tallies.left() > 0 && tallies.right() > 0); }
+}
+
+contract Lottery {
+    bool public won;
+
+    function guess(uint256 x) external { if (x == vm.randomUint()) won = true; }
+}
+
+contract NoForesight is Test {
+    Lottery lottery = new Lottery();
+
+    function invariant_NeverWon() public view { require(!lottery.won()); }
 }

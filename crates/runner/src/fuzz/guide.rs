@@ -151,7 +151,8 @@ impl Guide {
                 .values
                 .iter()
                 .any(|&(number, _)| matches!(variables.domains[number as usize], Domain::Length(_)));
-            let solved = Case { calldata: calldata.into(), ..*case };
+            // With the same seed, the solver would know the values of `vm.random*` in advance.
+            let solved = Case { calldata: calldata.into(), random_seed: self.rng.word() };
             match self.try_new(fuzzer, executor, &solved)? {
                 Some(Trial { promise: Some(promise), .. }) => self.guidance.reward(promise, cost_of_study),
                 // One more turn of a loop that compares item by item takes no new edge.

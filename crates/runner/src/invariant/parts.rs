@@ -88,6 +88,8 @@ impl Parts {
                     Part::Blocks => step.delay.blocks = value,
                 }
             }
+            // With the same seed, the solver would know the values of `vm.random*` in advance.
+            step.random_seed = rng.next_u64();
             step.delay = targets.allowed_delay(step.delay);
             step.calldata = guidance::rewrite(&action.inputs, &step.calldata, &arguments, rng).into();
         }
