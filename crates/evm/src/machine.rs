@@ -2,18 +2,20 @@
 
 use crate::{
     Context, Edges, Journal, Tier, World, nested::Workspace, probes, shadow::Shadow, signers, stack,
-    trace::Tracer,
+    trace::Tracer, warmth::warm_before_berlin,
 };
 use alloy_primitives::U256;
 use revm::{
-    bytecode::opcode::RETURNDATACOPY,
+    bytecode::opcode::{BALANCE, EXTCODECOPY, EXTCODEHASH, EXTCODESIZE, RETURNDATACOPY},
     context::{BlockEnv, CfgEnv, FrameStack},
     handler::{
         EthFrame, EthPrecompiles, EvmTr, FrameInitOrResult, FrameResult,
         evm::{ContextDbError, FrameInitResult},
         instructions::EthInstructions,
     },
-    interpreter::{Instruction, interpreter::EthInterpreter, interpreter_action::FrameInit},
+    interpreter::{
+        Instruction, instructions::host, interpreter::EthInterpreter, interpreter_action::FrameInit,
+    },
     primitives::hardfork::SpecId,
     state::TransactionId,
 };
@@ -62,8 +64,12 @@ pub struct Evm {
 
 fn instructions(spec: SpecId) -> Instructions {
     let mut instructions = Instructions::new_mainnet_with_spec(spec);
-    let price = instructions.gas_table()[usize::from(RETURNDATACOPY)];
-    instructions.insert_instruction(RETURNDATACOPY, Instruction::new(probes::copy_or_probe), price);
+    let table = instructions.instruction_table_mut();
+    table[usize::from(RETURNDATACOPY)] = Instruction::new(probes::copy_or_probe);
+    table[usize::from(BALANCE)] = Instruction::new(|it| host::balance(warm_before_berlin(it)));
+    table[usize::from(EXTCODESIZE)] = Instruction::new(|it| host::extcodesize(warm_before_berlin(it)));
+    table[usize::from(EXTCODECOPY)] = Instruction::new(|it| host::extcodecopy(warm_before_berlin(it)));
+    table[usize::from(EXTCODEHASH)] = Instruction::new(|it| host::extcodehash(warm_before_berlin(it)));
     instructions
 }
 

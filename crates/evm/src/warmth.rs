@@ -1,8 +1,12 @@
-//! Making loaded state cold again in the middle of a transaction.
+//! Making state cold or warm in the middle of a transaction.
 
-use crate::Journal;
+use crate::{Context, Journal};
 use alloy_primitives::Address;
-use revm::state::{Account, EvmStorageSlot, TransactionId};
+use revm::{
+    interpreter::{Host, InstructionContext, interpreter::EthInterpreter},
+    primitives::hardfork::SpecId,
+    state::{Account, EvmStorageSlot, TransactionId},
+};
 
 /// Under Forge, the next access to a cooled slot also takes its present value for the original one,
 /// which prices later writes. revm does that only for a slot that it dates to another transaction.
@@ -24,4 +28,20 @@ pub(crate) fn cool<'a>(accounts: impl Iterator<Item = (&'a Address, &'a mut Acco
         }
         account.storage.values_mut().for_each(cool_slot);
     }
+}
+
+/// Warms the account on top of the stack for a frame that started before Berlin's rules were switched on.
+/// Such a frame knows no cold accounts, but revm would charge it by the new price list.
+#[inline]
+pub(crate) fn warm_before_berlin(
+    context: InstructionContext<'_, Context, EthInterpreter>,
+) -> InstructionContext<'_, Context, EthInterpreter> {
+    if !context.interpreter.runtime_flag.spec_id.is_enabled_in(SpecId::BERLIN)
+        && context.host.cfg.spec.is_enabled_in(SpecId::BERLIN)
+        && let Ok(word) = context.interpreter.stack.peek(0)
+    {
+        // The instruction loads the account again, and reports any failure.
+        _ = context.host.load_account_info_skip_cold_load(Address::from_word(word.into()), false, false);
+    }
+    context
 }

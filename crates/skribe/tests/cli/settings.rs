@@ -79,9 +79,9 @@ fn a_broken_dotenv_is_named_but_not_quoted() {
     assert!(!run.stderr.contains("A KEY"));
 }
 
-/// A known limit: Forge reports 72624, which is one cold access less.
+/// The figures are Forge's.
 #[test]
-fn leaving_an_old_hard_fork_under_isolation_costs_more() {
+fn a_frame_from_before_berlin_pays_for_no_cold_account() {
     let code = r#"interface Vm { function setEvmVersion(string calldata) external; }
         contract Target {
             function upgrade() public { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).setEvmVersion("cancun"); }
@@ -91,8 +91,34 @@ fn leaving_an_old_hard_fork_under_isolation_costs_more() {
             Target first;
             Target second;
             function setUp() public { first = new Target(); second = new Target(); }
-            function testSwitch() public { first.upgrade(); first.rest(); second.rest(); }
+            function up() internal { first.upgrade(); first.rest(); }
+            function testSwitch() public { up(); second.rest(); }
+            function testBalance() public { up(); require(address(0x1234).balance == 0); }
+            function testSize() public { up(); require(address(0x1234).code.length == 0); }
+            function testHash() public { up(); require(address(0x1234).codehash == 0); }
+            function testCopy() public { up(); assembly { extcodecopy(0x1234, 0, 0, 32) } }
+            function testCall() public { up(); (bool ok,) = address(0x1234).call(""); require(ok); }
+            function testStore() public { up(); assembly { sstore(7, add(sload(8), 1)) } }
+            function testLoop() public {
+                up();
+                for (uint160 i = 0x1000; i < 0x1100; i++) require(address(i).balance + address(i + 0x1000).code.length == 0);
+            }
+            function testDestruct() public { up(); selfdestruct(payable(address(0x1234))); }
         }"#;
     let project = Project::new().settings("evm_version = 'istanbul'").solidity("test/A.t.sol", code);
-    project.run("test --isolate").exits(0).prints("testSwitch() (gas: 75124)");
+    let [plain, isolated] = ["test --json", "test --json --isolate"].map(|args| project.run(args).json());
+    for (name, expected) in [
+        ("testBalance()", [7782, 49910]),
+        ("testCall()", [7994, 71122]),
+        ("testCopy()", [7746, 49874]),
+        ("testDestruct()", [39610, 81738]),
+        ("testHash()", [7767, 49895]),
+        ("testLoop()", [489594, 531722]),
+        ("testSize()", [7783, 49911]),
+        ("testStore()", [29877, 72005]),
+        ("testSwitch()", [9500, 72692]),
+    ] {
+        let results = [&plain, &isolated].map(|run| &run["test/A.t.sol:A"]["test_results"][name]);
+        assert_eq!(results.map(|it| it["kind"]["Unit"]["gas"].as_u64().unwrap()), expected, "{name}");
+    }
 }
