@@ -96,6 +96,10 @@ contract SingleTest is Test {
         try vm.createSelectFork(vm.rpcUrl("first"), 3) {} catch {}
     }
 
+    function test_catchesRpc() public {
+        try vm.rpc(vm.rpcUrl("first"), "eth_blockNumber", "[]") {} catch {}
+    }
+
     function test_balanceAtGenesis() public {
         vm.createSelectFork("first", uint256(0));
         console.log("balance", RICH.balance);

@@ -1,14 +1,15 @@
 //! JSON-RPC requests, with retries, and errors that hold no key.
 
-use super::credentials::Credentials;
-use alloy_provider::{Provider, RootProvider};
-use alloy_rpc_client::RpcClient;
-use alloy_transport::{RpcError, TransportError, TransportErrorKind, utils::guess_local_url};
+use super::{
+    credentials::Credentials,
+    reply::{self, Fault, FaultKind, malformed, root_cause},
+};
+use alloy_transport::utils::guess_local_url;
 use once_cell::sync::OnceCell;
-use reqwest::Url;
+use reqwest::{Url, header::CONTENT_TYPE, redirect::Policy};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use std::{error::Error, iter, time::Duration};
+use serde_json::{Value, json};
+use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(45);
@@ -47,7 +48,8 @@ pub enum RequestError {
 
 pub(super) struct Client {
     pub endpoint: Endpoint,
-    provider: RootProvider,
+    url: Url,
+    http: reqwest::Client,
     credentials: Credentials,
     runtime: &'static Runtime,
 }
@@ -63,12 +65,11 @@ impl Client {
             .get_or_try_init(|| Builder::new_multi_thread().worker_threads(1).enable_all().build())
             .map_err(|cause| format!("cannot start the thread for requests: {cause}"))?;
         let http = http_client(&endpoint, &url).map_err(|cause| root_cause(&cause))?;
-        let provider = RootProvider::new(RpcClient::new_http_with_client(http, url));
-        Ok(Self { endpoint, provider, credentials, runtime })
+        Ok(Self { endpoint, url, http, credentials, runtime })
     }
 
     pub(super) fn is_local(&self) -> bool {
-        self.provider.client().is_local()
+        guess_local_url(&self.url)
     }
 
     /// Blocks this worker until `requests` have ended.
@@ -93,56 +94,36 @@ impl Client {
         params: Value,
         repeatable: bool,
     ) -> Result<Value, RequestError> {
+        let body = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
         let mut backoff = self.endpoint.first_backoff.unwrap_or(FIRST_BACKOFF);
         let mut retries = 0;
         loop {
-            let request = self.provider.client().request(method.to_owned(), params.clone());
-            let request = request.map_meta(|mut meta| {
-                meta.headers_mut().extend(self.credentials.headers());
-                meta
-            });
-            let error = match request.await {
+            let request = self.http.post(self.url.clone()).header(CONTENT_TYPE, "application/json");
+            let response = request.headers(self.credentials.headers()).body(body.clone()).send().await;
+            let fault = match reply::read(method, response, &self.credentials).await {
                 Ok(result) => return Ok(result),
-                Err(error) => error,
+                Err(fault) => fault,
             };
-            if retries >= self.retries_after(&error, repeatable) {
-                return Err(self.describe(method, &error));
+            if retries >= self.retries_after(&fault, repeatable) {
+                return Err(match fault.kind {
+                    FaultKind::Refusal | FaultKind::Lag => RequestError::Refused(fault.text),
+                    _ => RequestError::Unanswered(fault.text),
+                });
             }
-            let asked = error.as_transport_err().and_then(TransportErrorKind::retry_after);
-            tokio::time::sleep(asked.unwrap_or_default().max(backoff).min(LONGEST_BACKOFF)).await;
+            tokio::time::sleep(fault.asks_to_wait.unwrap_or_default().max(backoff).min(LONGEST_BACKOFF))
+                .await;
             backoff = backoff.saturating_mul(2);
             retries += 1;
         }
     }
 
-    fn retries_after(&self, error: &TransportError, repeatable: bool) -> u32 {
-        let status = error.as_transport_err().and_then(|kind| Some(kind.as_http_error()?.status));
-        let usual = match (error, status) {
-            (RpcError::ErrorResp(refusal), _) if refusal.is_retry_err() => RETRIES_WHEN_LIMITED,
-            (_, Some(429)) => RETRIES_WHEN_LIMITED,
-            (RpcError::ErrorResp(_), _) | (_, Some(..500)) => return 0,
-            _ if !repeatable || timed_out(error) => return 0,
-            _ => RETRIES_WHEN_BROKEN,
+    fn retries_after(&self, fault: &Fault, repeatable: bool) -> u32 {
+        let usual = match fault.kind {
+            FaultKind::Limit | FaultKind::Lag => RETRIES_WHEN_LIMITED,
+            FaultKind::Breakdown if repeatable => RETRIES_WHEN_BROKEN,
+            _ => return 0,
         };
         self.endpoint.retries.unwrap_or(usual)
-    }
-
-    /// The body of a reply that is not JSON-RPC is left out: error pages quote the URL.
-    fn describe(&self, method: &str, error: &TransportError) -> RequestError {
-        RequestError::Unanswered(match error {
-            RpcError::ErrorResp(_) => {
-                return RequestError::Refused(self.credentials.conceal(&error.to_string()));
-            }
-            _ if timed_out(error) => format!("the node did not answer {method} in time"),
-            RpcError::Transport(kind) => match kind.as_http_error() {
-                Some(http) => format!("the node answered {method} with HTTP status {}", http.status),
-                None => format!(
-                    "the connection failed during {method}: {}",
-                    self.credentials.conceal(&root_cause(kind))
-                ),
-            },
-            _ => malformed(method),
-        })
     }
 }
 
@@ -153,6 +134,9 @@ fn http_client(endpoint: &Endpoint, url: &Url) -> reqwest::Result<reqwest::Clien
         .referer(false)
         .timeout(endpoint.timeout.unwrap_or(DEFAULT_TIMEOUT))
         .tls_danger_accept_invalid_certs(endpoint.accepts_invalid_certificates);
+    if !endpoint.headers.is_empty() {
+        builder = builder.redirect(within_origin(url));
+    }
     if is_local || endpoint.ignores_proxy {
         builder = builder.no_proxy();
     }
@@ -163,15 +147,11 @@ fn http_client(endpoint: &Endpoint, url: &Url) -> reqwest::Result<reqwest::Clien
     builder.build()
 }
 
-pub(super) fn malformed(method: &str) -> String {
-    format!("the node's reply to {method} is malformed")
-}
-
-fn timed_out(error: &TransportError) -> bool {
-    let cause = error.as_transport_err().and_then(TransportErrorKind::as_custom);
-    cause.and_then(|cause| cause.downcast_ref()).is_some_and(reqwest::Error::is_timeout)
-}
-
-fn root_cause(error: &dyn Error) -> String {
-    iter::successors(error.source(), |&cause| cause.source()).last().unwrap_or(error).to_string()
+/// reqwest keeps `Authorization` from other hosts, but not a header such as `X-Api-Key`.
+fn within_origin(url: &Url) -> Policy {
+    let origin = url.origin();
+    Policy::custom(move |attempt| match attempt.url().origin() == origin {
+        true => Policy::default().redirect(attempt),
+        false => attempt.stop(),
+    })
 }

@@ -8,6 +8,7 @@ mod disk;
 pub(crate) mod failure;
 mod memo;
 mod node;
+mod reply;
 mod state;
 mod wire;
 

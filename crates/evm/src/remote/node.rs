@@ -1,10 +1,8 @@
 //! What a node knows of its chain: blocks, transactions and events.
 
 use super::{
-    Endpoint, Header, MinedTransaction, Remote, RequestError,
-    client::{Client, malformed},
-    failure,
-    memo::Memo,
+    Endpoint, Header, MinedTransaction, Remote, RequestError, client::Client, failure, memo::Memo,
+    reply::malformed,
 };
 use crate::WorldError;
 use alloy_primitives::{B256, U64, U128};

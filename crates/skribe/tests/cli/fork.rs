@@ -164,9 +164,14 @@ fn a_restarted_or_changed_node_gets_no_stale_state() {
 #[test]
 fn passing_faults_are_retried() {
     let setup = Setup::new();
-    for (fault, times) in
-        [(Fault::Drop, 2), (Fault::Status(429), 6), (Fault::Status(502), 1), (Fault::Garbage, 1)]
-    {
+    for (fault, times) in [
+        (Fault::Drop, 2),
+        (Fault::Status(429), 6),
+        (Fault::Status(502), 1),
+        (Fault::Garbage, 1),
+        (Fault::StatusOfError(429), 6),
+        (Fault::StatusOfError(503), 1),
+    ] {
         setup.proxy.spoil(STORAGE, fault, times);
         setup.run("--mt test_count --no-storage-caching").exits(0);
         assert_eq!(setup.proxy.count(STORAGE), times + 1, "{fault:?}");
@@ -243,6 +248,40 @@ fn keys_go_to_their_own_node_only() {
         "{own}"
     );
     assert!(!foreign.contains("x-team") && foreign.contains("authorization: Bearer token"), "{foreign}");
+}
+
+#[test]
+fn a_redirect_takes_no_key_elsewhere() {
+    let setup = Setup::new();
+    let other = Proxy::before(&setup.node);
+    let run = |port| {
+        setup.proxy.spoil("eth_chainId", Fault::Redirect(port), 1);
+        setup.run_with(
+            "--mc LaunchTest --fork-url first",
+            &[("FOUNDRY_ETH_RPC_HEADERS", r#"["X-Key: blue"]"#)],
+        )
+    };
+    run(setup.proxy.port).exits(0);
+    run(other.port).exits(1).says("HTTP status 307");
+    assert!(other.requests().is_empty());
+}
+
+#[test]
+fn a_test_can_catch_a_refusal_but_no_rate_limit() {
+    let setup = Setup::new();
+    let run = |fault| {
+        setup.proxy.spoil("eth_blockNumber", fault, ALWAYS);
+        setup.run("--mt test_catchesRpc")
+    };
+    run(Fault::Edit(refuse)).exits(0);
+    run(Fault::StatusOfError(500)).exits(0);
+    let limited = Fault::Edit(|reply| {
+        refuse(reply);
+        reply["error"]["code"] = json!(-32005);
+    });
+    for fault in [limited, Fault::StatusOfError(429), Fault::StatusOfError(503)] {
+        run(fault).exits(1).prints("failed to get an answer for vm.rpc");
+    }
 }
 
 #[test]

@@ -19,6 +19,10 @@ pub(super) enum Fault {
     Drop,
     /// With a page that quotes the key.
     Status(u16),
+    /// With a JSON-RPC error whose code and words tell nothing.
+    StatusOfError(u16),
+    /// To this port of the same machine.
+    Redirect(u16),
     Garbage,
     /// Replaces the node's reply, or a part of it.
     Edit(fn(&mut Value)),
@@ -42,6 +46,7 @@ struct Shared {
 
 pub(super) struct Proxy {
     pub url: String,
+    pub port: u16,
     shared: Arc<Mutex<Shared>>,
 }
 
@@ -49,7 +54,7 @@ impl Proxy {
     pub(super) fn before(node: &Anvil) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v2/{KEY}", listener.local_addr().unwrap());
-        let proxy = Self { url, shared: Arc::default() };
+        let proxy = Self { url, port: listener.local_addr().unwrap().port(), shared: Arc::default() };
         proxy.lead_to(node);
         let shared = proxy.shared.clone();
         thread::spawn(move || {
@@ -98,6 +103,14 @@ fn serve(mut stream: TcpStream, shared: &Mutex<Shared>) {
         Some(Fault::Drop) => return,
         Some(Fault::Status(code)) => {
             return http::send(&mut stream, &format!("HTTP/1.1 {code} No"), &format!("not for {KEY}"));
+        }
+        Some(Fault::StatusOfError(code)) => {
+            refuse(&mut reply);
+            return http::send(&mut stream, &format!("HTTP/1.1 {code} No"), &reply.to_string());
+        }
+        Some(Fault::Redirect(port)) => {
+            let start = format!("HTTP/1.1 307 Moved\r\nlocation: http://127.0.0.1:{port}/");
+            return http::send(&mut stream, &start, "");
         }
         Some(Fault::Garbage) => return http::send(&mut stream, "HTTP/1.1 200 OK", &format!("<p>{KEY}")),
         Some(Fault::Edit(edit)) => edit(&mut reply),
