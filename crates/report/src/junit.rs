@@ -1,8 +1,7 @@
 //! JUnit XML, which CI services display.
 
-use std::{fmt::Write, time::SystemTime};
+use std::fmt::Write;
 
-use chrono::{DateTime, Utc};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use skribe_runner::{Status, TestResult};
 
@@ -16,12 +15,18 @@ use crate::{
 /// The whole run as one document. From verbosity 2 it has the tests' logs.
 pub fn junit(results: &Results, verbosity: u8) -> String {
     let mut report = Report::new("Test run");
-    report.set_timestamp(DateTime::<Utc>::from(SystemTime::now()));
     report.set_time(results.suites().map(|suite| suite.duration).sum());
     for suite in results.suites() {
         let mut element = TestSuite::new(suite.id.as_str());
         element.set_time(suite.duration).set_system_out(suite_line(suite));
-        element.add_test_cases(suite.tests.iter().map(|(signature, test)| case(signature, test, verbosity)));
+        for (signature, test) in &suite.tests {
+            let mut case = case(signature, test, verbosity);
+            // CI services tell tests of one name apart by it.
+            case.set_classname(suite.id.as_str());
+            element.add_test_case(case);
+        }
+        // quick-junit counts them as `disabled`, which few readers know.
+        element.extra.insert("skipped".into(), element.disabled.to_string().into());
         report.add_test_suite(element);
     }
     report.to_string().expect("writing to memory does not fail")

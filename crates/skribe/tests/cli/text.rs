@@ -125,6 +125,8 @@ fn junit_has_a_case_per_test() {
     let run = verdicts().run("test --junit -vv").exits(1);
     assert!(run.stdout.starts_with("<?xml") && run.stdout.ends_with("</testsuites>\n"), "{run:?}");
     run.prints(r#"<testsuite name="test/A.t.sol:A" tests="4" disabled="1" errors="0" failures="2""#)
+        .prints(r#" skipped="1">"#)
+        .prints(r#" classname="test/A.t.sol:A" "#)
         .prints(r#"<failure message="no"/>"#)
         .prints(r#"<skipped message="why"/>"#)
         .prints("Logs:\n  hello");
