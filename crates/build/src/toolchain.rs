@@ -114,18 +114,12 @@ const NO_VYPER: &str = "the project has Vyper sources, but `vyper` is not on PAT
 
 pub(crate) fn find_vyper(config: &Config, probes: &mut Probes) -> Result<Vyper> {
     let path = match &config.compiler.vyper.path {
-        Some(path) => find_on_path(path).unwrap_or_else(|| config.root.join(path)),
-        None => find_on_path("vyper").ok_or_else(|| SolcError::msg(NO_VYPER))?,
+        Some(path) => which::which_in(path, env::var_os("PATH"), &config.root)
+            .unwrap_or_else(|_| config.root.join(path)),
+        None => which::which("vyper").map_err(|_| SolcError::msg(NO_VYPER))?,
     };
     let version = probes.version(&path, |path| Vyper::version(path))?;
     Ok(Vyper { path, version })
-}
-
-pub(crate) fn find_on_path(program: impl AsRef<Path>) -> Option<PathBuf> {
-    let mut name = program.as_ref().as_os_str().to_owned();
-    name.push(env::consts::EXE_SUFFIX);
-    let folders = env::var_os("PATH")?;
-    env::split_paths(&folders).map(|folder| folder.join(&name)).find(|path| path.is_file())
 }
 
 /// The versions that executables have reported, so that each is asked once.

@@ -20,8 +20,9 @@ pub(crate) use process::capacity;
 use semver::Version;
 use skribe_config::{Config, SolcRequest, SolcSource};
 pub(crate) use versions::Choice;
+use which::which;
 
-use crate::{OnProgress, Progress, toolchain::find_on_path};
+use crate::{OnProgress, Progress};
 
 pub(crate) type SolcOutput = CompilerOutput<Error, Contract>;
 
@@ -62,13 +63,15 @@ enum Origin {
 }
 
 impl Origin {
-    fn allowed(config: &Config) -> &'static [Self] {
-        match config.skribe.solc_source {
+    fn allowed(config: &Config) -> impl Iterator<Item = Self> {
+        let chosen: &[Self] = match config.skribe.solc_source {
             SolcSource::Auto => &[Self::Svm, Self::Path, Self::Npm],
             SolcSource::Installed => &[Self::Svm, Self::Path],
             SolcSource::Svm => &[Self::Svm],
             SolcSource::Npm => &[Self::Npm],
-        }
+        };
+        // svm panics for a user without a home folder.
+        chosen.iter().copied().filter(|&origin| origin != Self::Svm || dirs::home_dir().is_some())
     }
 
     fn find(self, version: &Version) -> Option<Executable> {
@@ -76,7 +79,8 @@ impl Origin {
             Self::Svm => Some(svm::version_binary(&version.to_string()))
                 .filter(|path| path.is_file())
                 .map(Executable::Native),
-            Self::Path => find_on_path("solc")
+            Self::Path => which("solc")
+                .ok()
                 .filter(|path| Solc::version(path).is_ok_and(|found| release(&found) == *version))
                 .map(Executable::Native),
             Self::Npm => npm::Package::find(version).map(Executable::Npm),
@@ -99,7 +103,7 @@ pub(crate) fn obtain(config: &Config, version: &Version, progress: OnProgress<'_
         Some(SolcRequest::Version(pinned)) if !pinned.pre.is_empty() => pinned,
         _ => version,
     };
-    match Origin::allowed(config).iter().find_map(|origin| origin.find(version)) {
+    match Origin::allowed(config).find_map(|origin| origin.find(version)) {
         Some(installed) => Ok(installed),
         None if may_download(config) => download(config, version, progress),
         None => Err(unavailable(config, &format!("solc {version}"))),

@@ -83,12 +83,15 @@ function importCallback(solc, folders) {
 
 /** @returns {Promise<void>} */
 async function main() {
-  const [compiler, folders] = process.argv.slice(1);
+  const [compiler, release, folders] = process.argv.slice(1);
   /** @type {Soljson} */
   const solc = require(compiler);
   /** @type {Buffer[]} */
   const chunks = [];
   for await (const chunk of process.stdin) chunks.push(chunk);
+
+  const version = solc.cwrap(solc._solidity_compile ? "solidity_version" : "version", "string", [])();
+  if (version.split(/[-+]/)[0] !== release) throw new Error(`it holds solc ${version}, not ${release}`);
 
   const entry = solc._solidity_compile ? "solidity_compile" : "compileStandard";
   const compile = solc.cwrap(entry, "string", ["number", "number", "number"]);

@@ -7,10 +7,7 @@ use semver::{Op, Version};
 use skribe_config::{Config, SolcRequest};
 
 use super::{Origin, may_download, npm, release};
-use crate::{
-    graph::SourceGraph,
-    toolchain::{Probes, find_on_path},
-};
+use crate::{graph::SourceGraph, toolchain::Probes};
 
 /// The minor version and the first and last patch of each series that Forge 1.7.1 can download.
 const RELEASES: [(u64, u64, u64); 5] = [(4, 11, 26), (5, 0, 17), (6, 0, 12), (7, 0, 6), (8, 0, 35)];
@@ -57,7 +54,7 @@ impl Choice {
 }
 
 fn version_on_path(probes: &mut Probes) -> Option<Version> {
-    let version = probes.version(&find_on_path("solc")?, |path| Solc::version(path)).ok()?;
+    let version = probes.version(&which::which("solc").ok()?, |path| Solc::version(path)).ok()?;
     Some(release(&version))
 }
 

@@ -4,6 +4,7 @@ mod bad_input;
 mod build;
 mod building;
 mod campaigns;
+mod compilers;
 mod coverage;
 #[cfg(unix)]
 mod edits;
