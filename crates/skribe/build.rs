@@ -1,10 +1,14 @@
-//! Finds the commit that `--version` names.
+//! Finds the commit that `--version` names, and sizes the stack on Windows.
 
-use std::{fs, process::Command};
+use std::{env, fs, process::Command};
 
 fn main() {
     let commit = packaged_commit().or_else(checked_out_commit);
     println!("cargo::rustc-env=SKRIBE_COMMIT={:.12}", commit.as_deref().unwrap_or("no commit"));
+    if env::var("CARGO_CFG_TARGET_ENV").as_deref() == Ok("msvc") {
+        // The main thread prints traces 1,024 calls deep. Windows gives it 1 MiB of stack, and Linux 8.
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     println!("cargo::rerun-if-changed=build.rs");
 }
 

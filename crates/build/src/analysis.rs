@@ -148,12 +148,12 @@ impl<'a> Analysis<'a> {
     fn ask(&self, inputs: &mut [SolcVersionedInput], outputs: &[&str]) -> Result<Vec<Answer>, BuildError> {
         let outputs: Vec<_> = outputs.iter().map(|&output| output.to_owned()).collect();
         let whole_file = BTreeMap::from([(String::new(), outputs)]);
-        let selected =
-            self.files.iter().map(|file| (file.to_string_lossy().into_owned(), whole_file.clone()));
-        let selection = OutputSelection(selected.collect());
         let answers = inputs.par_iter_mut().with_max_len(1).map(|input| {
+            // solc goes by the input's spelling of a path, which has slashes on Windows too.
+            let wanted = input.input.sources.keys().filter(|file| self.files.contains(file));
+            let selected = wanted.map(|file| (file.to_string_lossy().into_owned(), whole_file.clone()));
             let settings = &mut input.input.settings;
-            (settings.output_selection, settings.model_checker) = (selection.clone(), None);
+            (settings.output_selection, settings.model_checker) = (OutputSelection(selected.collect()), None);
             self.answer(input)
         });
         answers.collect()

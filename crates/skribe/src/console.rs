@@ -22,7 +22,8 @@ pub(crate) struct Console {
 impl Console {
     pub(crate) fn new(flags: &GlobalFlags) -> Self {
         yansi::whenever(match flags.color {
-            ColorChoice::Auto => Condition::cached(Condition::tty_and_color()),
+            // On Windows, asking the system is what turns colours on.
+            ColorChoice::Auto => Condition::cached(Condition::tty_and_color() && Condition::os_support()),
             ColorChoice::Always => Condition::ALWAYS,
             ColorChoice::Never => Condition::NEVER,
         });
