@@ -86,8 +86,11 @@ fn integer(scalar: Scalar, fixtures: &[U256], rng: &mut Rng) -> U256 {
     if negative { magnitude.wrapping_neg() } else { magnitude }
 }
 
+/// One in ten is empty or as long as can be. That leaves the mean length as it is, and a few hundred cases are
+/// all but sure to meet empty bytes, which code often treats apart.
 fn noise(rng: &mut Rng, out: &mut Vec<u8>) {
-    let end = out.len() + rng.below(MAX_BYTES_LEN + 1);
+    let len = if rng.chance(10) { rng.below(2) * MAX_BYTES_LEN } else { rng.below(MAX_BYTES_LEN + 1) };
+    let end = out.len() + len;
     while out.len() < end {
         out.extend(rng.next_u64().to_le_bytes());
     }

@@ -29,7 +29,7 @@ fn a_seed_always_gives_the_same_calls() {
     let calls = SIGNATURES.map(|signature| Subject::random(signature).calls(8).collect::<Vec<_>>().concat());
     assert_eq!(
         keccak256(calls.concat()).to_string(),
-        "0x4908e0f41864b2d13d55bde114c0b61733d8bbc5b7bc93c4cc68d6fcaeeab3b4"
+        "0x33b1e39c3b4f6714f4ea54252be8495c7753b188984601099356004b3e8e6214"
     );
 }
 
@@ -58,6 +58,12 @@ fn lengths_are_spread_like_forges() {
     assert!(matches!(lengths("f(bytes)", |v| v.as_bytes().unwrap().len()), (0, 47..=51, 99)));
     assert!(matches!(lengths("f(string)", |v| v.as_str().unwrap().chars().count()), (0, 15..=16, 32)));
     assert!(matches!(lengths("f(string)", |v| v.as_str().unwrap().len()), (0, 30..=33, _)));
+}
+
+#[test]
+fn one_bytes_value_in_twenty_is_empty() {
+    let values = Subject::random("f(bytes)").first_arguments(2000);
+    assert!((4..=7).contains(&percent(&values, |value| value.as_bytes().unwrap().is_empty())));
 }
 
 #[test]
