@@ -192,6 +192,9 @@ impl Execution<'_> {
             FrameData::Call(_) if result.is_ok() => ctx.journaled_state.inner.checkpoint_commit(),
             FrameData::Call(_) => ctx.journaled_state.inner.checkpoint_revert(frame.checkpoint),
             FrameData::Create(create) => {
+                if !result.is_ok() {
+                    ctx.chain.note_failed_creation();
+                }
                 let code = WithheldRuntimeCode::take(ctx, &mut result);
                 return_create(ctx, frame.checkpoint, &mut result, create.created_address);
                 if let Some(code) = code {

@@ -35,12 +35,14 @@ pub struct Probes {
     pub gas_budget: u64,
     gas_used: AtomicU64,
     went_outside: AtomicBool,
+    creation_failed: AtomicBool,
 }
 
 impl Probes {
     pub fn new(count: usize) -> Self {
-        let (hits, (gas_used, went_outside)) = ((0..count).map(|_| 0.into()).collect(), Default::default());
-        Self { hits, switch: None, toll: 0, gas_budget: u64::MAX, gas_used, went_outside }
+        let hits = (0..count).map(|_| 0.into()).collect();
+        let (gas_used, went_outside, creation_failed) = Default::default();
+        Self { hits, switch: None, toll: 0, gas_budget: u64::MAX, gas_used, went_outside, creation_failed }
     }
 
     pub fn gas_used(&self) -> u64 {
@@ -58,6 +60,11 @@ impl Probes {
 
     pub fn went_outside(&self) -> bool {
         self.went_outside.load(Relaxed)
+    }
+
+    /// Whether any constructor has reverted or halted.
+    pub fn creation_failed(&self) -> bool {
+        self.creation_failed.load(Relaxed)
     }
 
     /// How often each probe was reached, on the machines that have let go of these probes.
@@ -83,6 +90,10 @@ impl ProbeCounter {
             }
             _ => Ok(()),
         }
+    }
+
+    pub(crate) fn note_failed_creation(&self) {
+        self.probes.as_ref().inspect(|probes| probes.creation_failed.store(true, Relaxed));
     }
 
     #[inline]

@@ -2,10 +2,11 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
 };
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 use skribe_build::{Build, Edits, Scope};
 use skribe_runner::{Bench, Failure, Plan};
 
@@ -85,20 +86,16 @@ pub(super) fn decide(
     let disturbed = docket.excuse(venues.iter().flat_map(|venue| &venue.units))?;
 
     observe(Step::Started { mutants: mutants.len(), tests: tests.len(), resumed });
-    docket.fates().values().for_each(|fate| observe(Step::Decided(fate)));
+    docket.fates.lock().values().for_each(|fate| observe(Step::Decided(fate)));
     for severity in [Severity::High, Severity::Medium, Severity::Low] {
         docket.decide_all(severity, &venues)?;
     }
-    let fates = std::mem::take(&mut *docket.fates());
+    let fates = docket.fates.into_inner();
     docket.journal.close()?;
     Ok(Outcome { mutants: mutants.cloned().zip(fates.into_values()).collect(), disturbed })
 }
 
 impl Docket<'_> {
-    fn fates(&self) -> MutexGuard<'_, BTreeMap<usize, Fate>> {
-        self.fates.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn mutant(&self, number: usize) -> &Mutant {
         &self.schema.candidates[number].mutant
     }
@@ -106,7 +103,7 @@ impl Docket<'_> {
     fn record(&self, number: usize, fate: Fate) {
         self.journal.record(number, &fate);
         (self.observe)(Step::Decided(&fate));
-        self.fates().insert(number, fate);
+        self.fates.lock().insert(number, fate);
     }
 
     fn plan(&self, build: Arc<Build>) -> Plan {
@@ -140,7 +137,7 @@ impl Docket<'_> {
 
     fn decide_all(&self, severity: Severity, venues: &[Venue<'_>]) -> Result<(), ProbeError> {
         let is_open = |number: &usize| {
-            self.mutant(*number).operator.severity() == severity && !self.fates().contains_key(number)
+            self.mutant(*number).operator.severity() == severity && !self.fates.lock().contains_key(number)
         };
         let mut open = (0..self.schema.candidates.len()).filter(is_open).collect_vec();
         let survivors = self.survivors_above(severity);
@@ -157,11 +154,11 @@ impl Docket<'_> {
             venue.bench.apart(&by_site.into_values().sorted().collect_vec(), |numbers| {
                 for &number in numbers {
                     let referral = self.decide_switched(number, is_skipped(number), venue);
-                    referrals.lock().unwrap_or_else(PoisonError::into_inner).extend(referral);
+                    referrals.lock().extend(referral);
                 }
             })?;
         }
-        let mut referrals = referrals.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut referrals = referrals.into_inner();
         for number in open {
             match is_skipped(number) {
                 true => self.record(number, Fate::Skipped),
@@ -178,7 +175,7 @@ impl Docket<'_> {
 
     /// Those that spare the mutants of `severity` on their lines a trial.
     fn survivors_above(&self, severity: Severity) -> Vec<&Mutant> {
-        let fates = self.fates();
+        let fates = self.fates.lock();
         let survived = fates
             .iter()
             .filter(|(_, fate)| !self.request.comprehensive && matches!(fate, Fate::Survived { .. }));
@@ -220,7 +217,7 @@ impl Docket<'_> {
         venue: &'v Venue<'_>,
         reaches: impl Fn(&Unit) -> bool,
     ) -> Vec<&'v Unit> {
-        let (site, fates) = (self.schema.candidates[number].site, self.fates());
+        let (site, fates) = (self.schema.candidates[number].site, self.fates.lock());
         let killers = fates.iter().filter_map(|(&other, fate)| match fate {
             Fate::Killed(failure) if site.is_some() && self.schema.candidates[other].site == site => {
                 Some(failure.test.clone())
@@ -244,7 +241,8 @@ impl Docket<'_> {
         let mutant = self.mutant(*number);
         let paths = self.project.paths_of(doubts.iter().map(|(unit, _)| unit.suite.as_str()));
         if !doubts.is_empty()
-            && let fate @ Fate::Killed(_) = self.try_alone(mutant, Scope::Paths(&paths), doubts, &[])?
+            && let fate @ (Fate::Killed(_) | Fate::Invalid(_)) =
+                self.try_alone(mutant, Scope::Paths(&paths), doubts, &[])?
         {
             return Ok(fate);
         }

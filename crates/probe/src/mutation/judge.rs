@@ -2,9 +2,10 @@
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
+use parking_lot::Mutex;
 use skribe_evm::{Probes, Switch};
 use skribe_runner::{Bench, Failure, MOST_GAS_IN_TRIAL, Stage};
 
@@ -30,7 +31,7 @@ pub(super) struct Court<'a> {
 
 pub(super) enum Ruling<'u> {
     Final(Fate),
-    /// Probes may have a share in these failures. Only a build of the mutant alone can tell.
+    /// Probes may have a share in these failures, or the mutant may not compile. Only its own build can tell.
     Doubtful(Vec<(&'u Unit, Failure)>),
 }
 
@@ -49,13 +50,15 @@ impl<'a> Court<'a> {
         for &unit in units {
             let hearing = self.hear(unit, Some(switch), &mut stages);
             overran |= hearing.probes.has_overrun();
+            let may_be_invalid = hearing.probes.creation_failed() && self.has_immutables();
             let Some((failure, hits)) = self.reproduce(unit, Some(switch), hearing) else { continue };
-            if !self.is_heavy(hits) && self.ignores_probes(unit, &failure, switch) {
+            // No further test could settle either of these, and each would wait out an endless loop.
+            let needs_build = may_be_invalid || self.is_heavy(hits);
+            if !needs_build && self.ignores_probes(unit, &failure, switch) {
                 return Ruling::Final(Fate::Killed(failure));
             }
             doubts.push((unit, failure));
-            if self.is_heavy(hits) {
-                // Most likely an endless loop, which each further test would wait out.
+            if needs_build {
                 break;
             }
         }
@@ -90,6 +93,12 @@ impl<'a> Court<'a> {
     fn ignores_probes(&self, unit: &Unit, failure: &Failure, switch: Switch) -> bool {
         let tolled = [None, Some(Switch { position: 0, ..switch })];
         tolled.into_iter().all(|only| self.replay(unit, failure, only, TOLL).failure.is_none())
+    }
+
+    /// solc refuses a contract with immutables if it can tell that the constructor always reverts. Behind a
+    /// switch it never can.
+    fn has_immutables(&self) -> bool {
+        self.bench.plan().build().contracts().iter().any(|it| !it.immutable_references().is_empty())
     }
 
     /// Whether so many hits may be why a transaction ran out of gas.
@@ -160,6 +169,6 @@ impl<'a> Court<'a> {
     fn enter(&self, unit: &Unit) -> Option<impl Sized + use<>> {
         let cheatcodes = &self.bench.plan().config().cheatcodes;
         let can_write = cheatcodes.ffi || cheatcodes.fs_permissions.iter().any(|it| it.access.write);
-        (unit.is_impure && can_write).then(|| OUTSIDE.lock().unwrap_or_else(PoisonError::into_inner))
+        (unit.is_impure && can_write).then(|| OUTSIDE.lock())
     }
 }
