@@ -84,13 +84,20 @@ impl FileCoverage {
         self.source.line(item.range.start)
     }
 
-    /// Each line on which a statement or a branch starts, with the hits of the one that ran most.
+    /// The counted line that stands for a function: that of the statement it begins with, or else its own first.
+    pub fn entry_line(&self, function: &Item) -> usize {
+        let first = self.statements.iter().find(|it| it.counter.probe == function.counter.probe);
+        self.line_of(first.unwrap_or(function))
+    }
+
+    /// Each line on which a statement or a branch starts or a function is entered, with the hits of the one that ran most.
     pub fn lines(&self) -> BTreeMap<usize, u64> {
         let statements = self.statements.iter().map(std::slice::from_ref);
         let counts = statements.chain(self.branches.iter().map(Vec::as_slice)).filter_map(|items| {
             Some((self.line_of(items.first()?), items.iter().map(|item| item.hits).sum::<u64>()))
         });
-        counts.into_grouping_map().max().into_iter().collect()
+        let entries = self.functions.iter().map(|function| (self.entry_line(function), function.hits));
+        counts.chain(entries).into_grouping_map().max().into_iter().collect()
     }
 
     pub fn ratios(&self) -> Ratios {

@@ -63,7 +63,8 @@ fn function(
     version: LcovVersion,
 ) -> fmt::Result {
     let Item { name, hits, range, .. } = item;
-    let (first, last) = (file.line_of(item), file.source.line(range.end));
+    // Since 2.1, genhtml refuses a function that starts on a line without a count.
+    let (first, last) = (file.entry_line(item), file.source.line(range.end));
     match version {
         LcovVersion::V1 => writeln!(f, "FN:{first},{name}\nFNDA:{hits},{name}"),
         LcovVersion::V2 => writeln!(f, "FN:{first},{last},{name}\nFNDA:{hits},{name}"),

@@ -30,6 +30,10 @@ pub(crate) struct CoverageCommand {
     #[arg(long, env = "FORGE_ALLOW_FAILURE", value_parser = FalseyValueParser::new())]
     allow_failure: bool,
 
+    /// Stop each fuzz test after this much time, even if cases remain
+    #[arg(long, value_name = "SECONDS")]
+    fuzz_timeout: Option<u32>,
+
     /// Draw a progress bar
     #[arg(long, conflicts_with_all = ["quiet", "json"])]
     show_progress: bool,
@@ -42,6 +46,14 @@ pub(crate) struct CoverageCommand {
     #[arg(long, hide = true)]
     fail_fast: bool,
 
+    /// Has no effect: gas under probes is never compared
+    #[arg(long, hide = true)]
+    gas_snapshot_check: Option<bool>,
+
+    /// Has no effect: gas under probes is never written down
+    #[arg(long, hide = true)]
+    gas_snapshot_emit: Option<bool>,
+
     #[command(flatten)]
     filter: FilterFlags,
 
@@ -52,6 +64,7 @@ pub(crate) struct CoverageCommand {
 impl CoverageCommand {
     pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
         let (selection, mut overrides) = (self.coverage.selection()?, Overrides::default());
+        overrides.set_some("fuzz.timeout", self.fuzz_timeout);
         self.filter.apply(overrides.switch_on("show_progress", self.show_progress));
         let (config, seed) = self.probed.load(global, overrides, console)?;
         let config = Config { purpose: Purpose::Coverage, ..config };

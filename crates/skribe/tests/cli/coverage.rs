@@ -18,7 +18,7 @@ fn check_gaps(profile: &str, files: &[&str], prepare: impl Fn(String) -> String)
         }
         project.write(&path, &prepare(project.read(&path)));
     }
-    let mut command = project.command("coverage --root testdata/coverage --report debug");
+    let mut command = project.command("coverage --root testdata/coverage --report debug --report lcov");
     let run = Run::of(command.env("FOUNDRY_PROFILE", profile)).exits(0);
     assert_eq!(run.stderr, "");
     let gap = Regex::new(r"(?m)^\S+: never [^:]+").unwrap();
@@ -26,6 +26,14 @@ fn check_gaps(profile: &str, files: &[&str], prepare: impl Fn(String) -> String)
     stated.sort();
     reported.sort();
     assert_eq!(reported, stated);
+
+    // genhtml wants a count for the line of each function and branch.
+    let place = Regex::new(r"(?m)^(?:FN|BRDA):(\d+),").unwrap();
+    for record in project.read("testdata/coverage/lcov.info").split("end_of_record") {
+        for found in place.captures_iter(record) {
+            assert!(record.contains(&format!("\nDA:{},", &found[1])), "{} in {record}", &found[0]);
+        }
+    }
 }
 
 const ALL_FILES: [&str; 2] = ["src/Common.sol", "src/Recent.sol"];
@@ -71,7 +79,7 @@ fn reports_hold_exact_counts_and_the_project_stays_as_it_is() {
     let source = project.read("src/Counter.sol");
     let run = project.run("coverage --report lcov --report summary --exclude-tests").exits(0);
     run.prints("| src/Counter.sol | 66.67% (2/3) | 50.00% (2/4) | 25.00% (1/4) | 50.00% (1/2) |");
-    let lcov = "TN: SF:src/Counter.sol FN:5,Counter.add FNDA:1,Counter.add FN:9,Counter.reset FNDA:0,Counter.reset \
+    let lcov = "TN: SF:src/Counter.sol FN:6,Counter.add FNDA:1,Counter.add FN:10,Counter.reset FNDA:0,Counter.reset \
         DA:6,1 DA:7,500 DA:10,0 BRDA:7,0,0,0 BRDA:7,0,1,500 BRDA:10,1,0,- BRDA:10,1,1,- \
         FNF:2 FNH:1 LF:3 LH:2 BRF:4 BRH:1 end_of_record ";
     assert_eq!(project.read("lcov.info"), lcov.replace(' ', "\n"));
@@ -177,6 +185,6 @@ fn probes_that_do_not_compile_together_are_shared_out_or_given_up() {
     let suite = "import '../src/A.sol'; contract ATest { function testF() public { new A().f(); } }";
     let project = Project::new().solidity("src/A.sol", code).solidity("test/A.t.sol", suite);
     let run = project.run("coverage").exits(0).says("cannot compile a probe at src/A.sol:5");
-    run.prints("| src/A.sol | 100.00% (1/1) | 100.00% (1/1) | 100.00% (0/0) | 100.00% (2/2) |");
+    run.prints("| src/A.sol | 100.00% (2/2) | 100.00% (1/1) | 100.00% (0/0) | 100.00% (2/2) |");
     assert!(project.path("cache/skribe/coverage-1/out").exists());
 }
