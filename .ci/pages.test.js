@@ -94,6 +94,6 @@ test("the mutation page shows survivors, and the other mutants on a click", asyn
   assert.match(await line.innerText(), /survived statement dropped: require\(open, "<\/code>/);
   assert.doesNotMatch(await line.innerText(), /killed/);
   await line.locator("summary").click();
-  assert.match(await line.innerText(), /killed requirement inverted: open → !\(open\) \(testPass\(\) failed: <\/code>/);
+  assert.match(await line.innerText(), /killed requirement inverted: require\(open→!\(open\), ".*… \(testPass\(\) failed: <\/code>/);
   assert.equal(await colours(page, [1, 3, 4, 7]), 4);
 });

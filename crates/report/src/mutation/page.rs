@@ -60,11 +60,33 @@ fn note((mutant, fate): &(Mutant, Fate)) -> Markup {
         Fate::Invalid(_) => ("invalid", None),
     };
     let [old, new] = [mutant.source.get(mutant.range.clone()), &mutant.replacement].map(excerpt);
+    let [before, after] = surroundings(mutant);
     html! {
         b class=(tone.map_or("plain", Tone::class)) { (name) }
         " " (mutant.operator.description()) ": "
-        del { code { (OneLine(&old)) } }
-        @if !new.is_empty() { " → " ins { code { (OneLine(&new)) } } }
+        code {
+            (OneLine(&before))
+            del { (OneLine(&old)) }
+            @if !new.is_empty() { "→" ins { (OneLine(&new)) } }
+            (OneLine(&after))
+        }
         @if let Some(explanation) = explanation(fate) { " (" (OneLine(&excerpt(&explanation))) ")" }
     }
+}
+
+/// The code on either side of a mutant that starts within its line, which tells one `+` from the next.
+fn surroundings(Mutant { source, range, .. }: &Mutant) -> [String; 2] {
+    const MOST_CHARACTERS: usize = 16;
+    let lines = source.whole_lines(range);
+    let (before, after) =
+        (source.get(lines.start..range.start).trim_start(), source.get(range.end..lines.end));
+    if before.is_empty() {
+        return Default::default();
+    }
+    let (start, end) =
+        (before.char_indices().nth_back(MOST_CHARACTERS), after.char_indices().nth(MOST_CHARACTERS));
+    [
+        start.map_or(before.to_owned(), |(at, _)| format!("…{}", &before[at..])),
+        end.map_or(after.to_owned(), |(at, _)| format!("{}…", &after[..at])),
+    ]
 }

@@ -8,16 +8,26 @@ use skribe_probe::mutation::{Fate, Mutant, Severity};
 use super::MutationReport;
 use crate::text::excerpt;
 
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(super) fn log(report: &MutationReport<'_>) -> Value {
     let operators = report.missed().map(|(mutant, _)| mutant.operator).sorted().dedup();
-    let rules =
-        operators.map(|it| json!({ "id": it.code(), "shortDescription": { "text": it.description() } }));
+    let rules = operators.map(|it| {
+        let full = format!("No test fails with this fault in the source: {}.", it.description());
+        json!({
+            "id": it.code(),
+            "shortDescription": { "text": it.description() },
+            "fullDescription": { "text": full },
+            "help": { "text": "Add a test that fails with this change, unless it changes nothing." },
+        })
+    });
     let driver =
         json!({ "name": "skribe", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() });
     let results: Value = report.missed().map(|(mutant, fate)| result(mutant, fate)).collect();
     json!({
+        "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{ "tool": { "driver": driver }, "columnKind": "utf16CodeUnits", "results": results }],
     })

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     project::{Project, Run},
@@ -240,4 +240,32 @@ fn an_interrupted_run_resumes() {
     child.kill().and_then(|()| child.wait()).unwrap();
     project.run("mutate").exits(0).says("3 were decided before an interruption").prints("75.00% (3/4)");
     assert_eq!(journals().count(), 0);
+}
+
+#[test]
+fn a_constructor_that_always_reverts_kills_only_if_it_compiles() {
+    let code = "uint256 public immutable cap;
+        constructor() { cap = block.number; require(cap > 0); }";
+    let project =
+        project_with(code, "function testCap() public view { a.cap(); }").settings("optimizer = true");
+    let report = project.run("mutate --comprehensive --json").exits(0).json();
+    let expected =
+        [("==", "Killed"), ("!=", "Survived"), ("<", "CompileError"), ("<=", "Killed"), (">=", "Survived")];
+    assert_eq!(statuses(&report, "COS"), expected);
+}
+
+#[test]
+fn reports_count_columns_in_utf_16_whatever_the_line_endings() {
+    let code = "function f() external pure returns (bool) {\r\n/* é📏 */ return true; }";
+    let project = project_with(code, "function testF() public view { a.f(); }");
+    let report = project.run("mutate --comprehensive --json --report sarif").exits(0).json();
+    let mutant = mutants(&report).into_iter().find(|it| it["mutatorName"] == "RDV").unwrap();
+    let (start, end) = (json!({ "line": 5, "column": 18 }), json!({ "line": 5, "column": 22 }));
+    assert_eq!(mutant["location"], json!({ "start": start, "end": end }));
+
+    let log: Value = serde_json::from_str(&project.read("mutants.sarif")).unwrap();
+    let result =
+        log["runs"][0]["results"].as_array().unwrap().iter().find(|it| it["ruleId"] == "RDV").unwrap();
+    let region = json!({ "startLine": 5, "startColumn": 18, "endLine": 5, "endColumn": 22, "snippet": { "text": "true" } });
+    assert_eq!(result["locations"][0]["physicalLocation"]["region"], region);
 }
