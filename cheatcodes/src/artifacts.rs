@@ -79,6 +79,8 @@ fn find(cx: &Cx, name: &str) -> Result<Code> {
 }
 
 fn read(cx: &Cx, path: &Path) -> Result<Code> {
+    // Until then, the output directory may be out of date.
+    cx.build().whole();
     let is_there = files::readable(cx.config(), path)?.is_file();
     if !is_there && !cx.config().cheatcodes.unchecked_cheatcode_artifacts {
         return Err(not_found());

@@ -24,7 +24,7 @@ pub struct Suite {
     /// The settings in force, inline ones included.
     pub config: Arc<Config>,
     pub build: Arc<Build>,
-    /// The position of the test contract in [`Build::contracts`].
+    /// The position of the test contract in [`Build::contracts_at_hand`].
     pub contract: usize,
     /// Those of an instrumented build.
     pub probes: Option<Arc<skribe_evm::Probes>>,
@@ -32,7 +32,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn contract(&self) -> &Contract {
-        &self.build.contracts()[self.contract]
+        &self.build.contracts_at_hand()[self.contract]
     }
 }
 

@@ -63,6 +63,8 @@ impl Cx<'_> {
 
     /// Acts outside the EVM, unless the transaction is being run again: see [`crate::Tape`].
     pub(crate) fn once(&mut self, act: impl FnOnce(&mut Self) -> Result<Bytes>) -> Result<Bytes> {
+        // It may read `out/`, and must not act in a run that a compile error ends or that is repeated.
+        self.build().whole();
         let result = self.cheats.record.tape.replay().unwrap_or_else(|| act(self));
         self.cheats.record.tape.record(&result);
         self.cheats.suite.probes.as_ref().inspect(|probes| probes.go_outside());

@@ -26,12 +26,13 @@ use crate::{
     forge_cache::ForgeCache,
     graph::{FileId, SourceGraph, is_solidity},
     index::{Compiled, Index},
+    parts::Parts,
     plan::{Plan, Planner, language_of},
     refusal::Refusal,
     select::{Listed, select},
     semantics,
     settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
-    solc::{self, Choice},
+    solc,
     splice::History,
     toolchain::{Toolchain, find_vyper},
     writer::ArtifactWriter,
@@ -60,28 +61,14 @@ pub(crate) fn compile_with(
     borrowed: &dyn Fn() -> History,
     progress: OnProgress<'_>,
 ) -> Result<Build, BuildError> {
-    let (config, folder) = (settings.config, settings.own_folder());
-    let _lock = lock(&folder, progress)?;
-    if config.compiler.force {
-        ForgeCache::clear(&settings.paths)?;
-    }
-
-    let (index_path, key) = (folder.join("index"), settings.digest());
-    let reuse = config.compiler.cache && !config.compiler.force;
-    let index = reuse.then(|| Index::load(&index_path, key)).flatten();
-    let index = index.unwrap_or_else(|| Index::new(key));
-    let mut session = Session::start(settings, scope, index, progress);
-    let inputs = session.inputs(scope)?;
     // The index does not watch these files, and foundry-compilers restores any that are missing.
     let checks_extra_files =
-        !matches!(scope, Scope::Tests(_)) && !config.compiler.extra_output_files.is_empty();
-    let Compiled { artifacts, source_tables } = session.build(&inputs, checks_extra_files, borrowed)?;
-
-    let Session { graph, index, index_changed, .. } = session;
-    if index_changed && config.compiler.cache && graph.is_current() {
-        index.save(&index_path).map_err(BuildError::io(&index_path))?;
-    }
-    Build::link(artifacts, source_tables, SourceFacts::new(graph, settings.paths.clone()))
+        !matches!(scope, Scope::Tests(_)) && !settings.config.compiler.extra_output_files.is_empty();
+    Session::run(settings, scope, progress, |session, inputs| {
+        let choice = session.plan(inputs)?;
+        let found = session.lookup(choice.plan.as_ref().filter(|_| !checks_extra_files));
+        found.map_or_else(|| session.compile(inputs, choice, borrowed, None), Ok)
+    })
 }
 
 /// The sources of `src`, `test` and `script`, and all that they import.
@@ -115,18 +102,50 @@ fn lock(folder: &Path, progress: OnProgress<'_>) -> Result<File, BuildError> {
 
 type Output<'a> = ProjectCompileOutput<Toolchain<'a>, ArtifactWriter>;
 
+/// The compilers for some inputs. Where there is no plan, compiling will say why.
+pub(crate) struct Choice<'a> {
+    pub toolchain: Toolchain<'a>,
+    pub plan: Option<Plan<'a>>,
+}
+
 pub(crate) struct Session<'a> {
-    settings: &'a BuildSettings<'a>,
-    progress: OnProgress<'a>,
-    graph: SourceGraph,
+    pub settings: &'a BuildSettings<'a>,
+    pub progress: OnProgress<'a>,
+    pub graph: Arc<SourceGraph>,
     /// The files of `src`, `test`, `script` and any named paths, sorted.
     all_inputs: Vec<FileId>,
-    restrictions: Restrictions,
-    index: Index,
+    pub restrictions: Restrictions,
+    pub index: Index,
     index_changed: bool,
 }
 
 impl<'a> Session<'a> {
+    /// Takes the project's lock, has `build` bring the inputs of `scope` up to date, and links the result.
+    pub(crate) fn run(
+        settings: &'a BuildSettings<'a>,
+        scope: Scope<'_>,
+        progress: OnProgress<'a>,
+        build: impl FnOnce(&mut Self, &[FileId]) -> Result<Compiled, BuildError>,
+    ) -> Result<Build, BuildError> {
+        let (compiler, folder) = (&settings.config.compiler, settings.own_folder());
+        let _lock = lock(&folder, progress)?;
+        if compiler.force {
+            ForgeCache::clear(&settings.paths)?;
+        }
+
+        let (index_path, key) = (folder.join("index"), settings.digest());
+        let index = (compiler.cache && !compiler.force).then(|| Index::load(&index_path, key)).flatten();
+        let mut session = Self::start(settings, scope, index.unwrap_or_else(|| Index::new(key)), progress);
+        let inputs = session.inputs(scope)?;
+        let Compiled { artifacts, source_tables } =
+            if inputs.is_empty() { Compiled::default() } else { build(&mut session, &inputs)? };
+
+        if session.index_changed && compiler.cache && session.graph.is_current() {
+            session.index.save(&index_path).map_err(BuildError::io(&index_path))?;
+        }
+        Build::link(artifacts, source_tables, session.facts())
+    }
+
     fn start(
         settings: &'a BuildSettings<'a>,
         scope: Scope<'_>,
@@ -137,7 +156,7 @@ impl<'a> Session<'a> {
         let named = if let Scope::Paths(named) = scope { named } else { &[] };
         let folders = [&paths.sources, &paths.tests, &paths.scripts];
         let files = settings.source_files(folders.into_iter().chain(named));
-        let graph = SourceGraph::scan(settings, &files, &index.outlines);
+        let graph = Arc::new(SourceGraph::scan(settings, &files, &index.outlines));
         let all_inputs = files.iter().filter_map(|file| graph.find(file)).collect();
         let restrictions = settings.restrictions(&graph);
         let outlines = graph.outlines();
@@ -172,12 +191,12 @@ impl<'a> Session<'a> {
     }
 
     /// Every contract of the project.
-    fn listing(&mut self) -> Result<&[Listed], BuildError> {
+    pub(crate) fn listing(&mut self) -> Result<&[Listed], BuildError> {
         let inputs = self.all_inputs.clone();
         if inputs.is_empty() {
             return Ok(&[]);
         }
-        let (toolchain, plan) = self.plan(&inputs)?;
+        let Choice { toolchain, plan } = self.plan(&inputs)?;
         let sources = self.graph.digest(inputs.iter().copied());
         let key = digest_of(&(sources, &plan));
         let is_certain = sources.is_some() && plan.is_some();
@@ -210,28 +229,27 @@ impl<'a> Session<'a> {
         project.update_output_selection(|selection| {
             *selection = OutputSelection::common_output_selection(["abi".to_owned()]);
         });
-        let output = self.run(&project, inputs)?;
+        let output = self.update(&project, inputs)?;
         let listed = output.artifact_ids().filter_map(|(id, json)| {
             Some(Listed::new(&ContractId::new(id, project.root()), json.abi.as_ref()?))
         });
         Ok(listed.collect())
     }
 
-    fn build(
+    /// What compiling `plan` would give, if that is known.
+    pub(crate) fn lookup(&self, plan: Option<&Plan<'_>>) -> Option<Compiled> {
+        self.index.lookup(plan?, &self.graph, &self.settings.paths)
+    }
+
+    /// `borrowed` gives artifacts of other builds, for splicing.
+    pub(crate) fn compile(
         &mut self,
         inputs: &[FileId],
-        bypass_index: bool,
+        Choice { mut toolchain, plan }: Choice<'a>,
         borrowed: &dyn Fn() -> History,
+        parts: Option<&'a Parts<'a>>,
     ) -> Result<Compiled, BuildError> {
-        if inputs.is_empty() {
-            return Ok(Compiled::default());
-        }
         let paths = &self.settings.paths;
-        let (mut toolchain, plan) = self.plan(inputs)?;
-        let plan = plan.filter(|_| !bypass_index);
-        if let Some(found) = plan.as_ref().and_then(|plan| self.index.lookup(plan, &self.graph, paths)) {
-            return Ok(found);
-        }
         let refusal = Refusal::of(self.settings, self.graph.digest(inputs.iter().copied()), plan.as_ref());
         if let Some(diagnostics) = refusal.as_ref().and_then(Refusal::recall) {
             return Err(BuildError::Diagnostics(diagnostics));
@@ -241,8 +259,13 @@ impl<'a> Session<'a> {
         if compiler.cache && !compiler.force {
             toolchain.history = Arc::new(History::load(self.settings).or(borrowed()));
         }
+        // With several compilers or profiles, contracts get their names only at the end.
+        toolchain.parts = parts.filter(|_| plan.is_some_and(|plan| plan.len() == 1));
+        if let Some(parts) = toolchain.parts {
+            parts.begin(self.facts(), self.index.unchanged(inputs, &self.graph, paths));
+        }
         let project = self.settings.project(self.restrictions.clone(), toolchain)?;
-        let output = self.run(&project, inputs).inspect_err(|error| {
+        let output = self.update(&project, inputs).inspect_err(|error| {
             if let (Some(refusal), BuildError::Diagnostics(diagnostics)) = (refusal, error) {
                 refusal.note(diagnostics);
             }
@@ -262,8 +285,7 @@ impl<'a> Session<'a> {
         Ok(compiled)
     }
 
-    /// Chooses compilers for `inputs`. Where there is no plan, compiling will say why.
-    fn plan(&mut self, inputs: &[FileId]) -> Result<(Toolchain<'a>, Option<Plan<'a>>), BuildError> {
+    pub(crate) fn plan(&mut self, inputs: &[FileId]) -> Result<Choice<'a>, BuildError> {
         let Self { settings, progress, graph, restrictions, index, .. } = self;
         let config = settings.config;
         let known_probes = index.probes.clone();
@@ -272,9 +294,10 @@ impl<'a> Session<'a> {
             settings,
             history: Arc::default(),
             progress: *progress,
+            parts: None,
             pool: Arc::default(),
             dry_run: None,
-            solc_versions: Choice::AsForge.versions(config, graph, &mut index.probes)?,
+            solc_versions: solc::Choice::AsForge.versions(config, graph, &mut index.probes)?,
             vyper: has_vyper.then(|| find_vyper(config, &mut index.probes)).transpose()?,
         };
 
@@ -285,34 +308,30 @@ impl<'a> Session<'a> {
             versions.any(|version| toolchain.solc_versions.contains(&version))
         };
         if plan.as_ref().is_none_or(downloads) {
-            toolchain.solc_versions = Choice::AnyInstalled.versions(config, graph, &mut index.probes)?;
+            toolchain.solc_versions =
+                solc::Choice::AnyInstalled.versions(config, graph, &mut index.probes)?;
             plan = planner.plan(inputs, &toolchain);
         }
         if toolchain.solc_versions.is_empty() && !has_vyper {
             return Err(solc::unavailable(config, "solc").into());
         }
         self.index_changed |= index.probes != known_probes;
-        Ok((toolchain, plan))
+        Ok(Choice { toolchain, plan })
     }
 
     /// Has foundry-compilers compile whatever part of `inputs` Forge's cache does not cover.
-    fn run(&mut self, project: &Project<'a>, inputs: &[FileId]) -> Result<Output<'a>, BuildError> {
+    fn update(&mut self, project: &Project<'a>, inputs: &[FileId]) -> Result<Output<'a>, BuildError> {
         self.index_changed = true;
         ForgeCache::forget_outdated(self.settings, &self.graph)?;
-        let output = ProjectCompiler::with_sources(project, self.sources(inputs)?)?.compile()?;
-        if output.has_compiler_errors() {
-            let from_solc = output.output().errors.iter().filter_map(|error| match error {
-                MultiCompilerError::Solc(error) => Some(error),
-                MultiCompilerError::Vyper(_) => None,
-            });
-            let errors = Diagnostics::of(from_solc).map(|it| it.errors).unwrap_or_default();
-            return Err(BuildError::Diagnostics(Diagnostics { text: output.to_string(), errors }));
-        }
-        Ok(output)
+        run(project, self.sources(inputs)?)
+    }
+
+    fn facts(&self) -> Arc<SourceFacts> {
+        Arc::new(SourceFacts::new(self.graph.clone(), self.settings.paths.clone()))
     }
 
     /// `inputs` and the edited files among their imports, since foundry-compilers reads any other from disk.
-    fn sources(&self, inputs: &[FileId]) -> Result<Sources, SolcError> {
+    pub(crate) fn sources(&self, inputs: &[FileId]) -> Result<Sources, SolcError> {
         let path = |file: FileId| &self.graph[file].path;
         let imported = self.graph.closure(inputs.iter().copied()).into_iter().map(path);
         let edited = imported.filter(|file| self.settings.edit_of(file).is_some());
@@ -340,7 +359,7 @@ impl<'a> Session<'a> {
         }
         // The compilers are those of the whole scope, so that an edit suits the ones that will build it.
         let (sender, received) = mpsc::channel();
-        let toolchain = Toolchain { dry_run: Some(sender), ..session.plan(&inputs)?.0 };
+        let toolchain = Toolchain { dry_run: Some(sender), ..session.plan(&inputs)?.toolchain };
         let mut project = settings.project(session.restrictions.clone(), toolchain)?;
         (project.cached, project.no_artifacts, project.build_info) = (false, true, false);
         ProjectCompiler::with_sources(&project, session.sources(&inputs)?)?.compile()?;
@@ -353,6 +372,19 @@ impl<'a> Session<'a> {
         runs.retain(|run| !run.input.sources.is_empty());
         Ok((wanted.into_iter().map(relative).collect(), runs))
     }
+}
+
+pub(crate) fn run<'a>(project: &Project<'a>, sources: Sources) -> Result<Output<'a>, BuildError> {
+    let output = ProjectCompiler::with_sources(project, sources)?.compile()?;
+    if output.has_compiler_errors() {
+        let from_solc = output.output().errors.iter().filter_map(|error| match error {
+            MultiCompilerError::Solc(error) => Some(error),
+            MultiCompilerError::Vyper(_) => None,
+        });
+        let errors = Diagnostics::of(from_solc).map(|it| it.errors).unwrap_or_default();
+        return Err(BuildError::Diagnostics(Diagnostics { text: output.to_string(), errors }));
+    }
+    Ok(output)
 }
 
 fn condense(

@@ -76,9 +76,13 @@ impl Contract {
 
     pub fn abi(&self) -> &JsonAbi {
         self.abi.get_or_init(|| {
-            serde_json::from_slice(&self.artifact.payload[self.artifact.abi.clone()])
+            serde_json::from_slice(self.abi_json())
                 .expect("the payload holds an ABI that was serialised from this type")
         })
+    }
+
+    pub(crate) fn abi_json(&self) -> &[u8] {
+        &self.artifact.payload[self.artifact.abi.clone()]
     }
 
     /// The linked creation code; empty unless [`Self::has_code`].

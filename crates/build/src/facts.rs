@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     path::{Path, PathBuf},
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
     thread,
 };
 
@@ -43,14 +43,14 @@ impl Literals {
 /// Facts about a project that its artifacts do not hold.
 #[derive(Debug)]
 pub struct SourceFacts {
-    graph: SourceGraph,
+    graph: Arc<SourceGraph>,
     paths: Paths,
     resolved_enums: Mutex<HashMap<ContractId, Option<EnumSizes>>>,
     structs: OnceLock<BTreeMap<String, Vec<String>>>,
 }
 
 impl SourceFacts {
-    pub(crate) fn new(graph: SourceGraph, paths: Paths) -> Self {
+    pub(crate) fn new(graph: Arc<SourceGraph>, paths: Paths) -> Self {
         Self { graph, paths, resolved_enums: Mutex::default(), structs: OnceLock::new() }
     }
 

@@ -4,7 +4,7 @@
 //! entry carries a digest of what it was derived from, and is used only while that still holds.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -40,6 +40,8 @@ pub(crate) struct Index {
     pub probes: Probes,
     /// Every contract in the project, after a digest of the sources and the plan for them.
     pub listing: Option<(Digest, Vec<Listed>)>,
+    /// Marks each state of a file that was left uncompiled, in which it has no error and links to no library.
+    pub checked: BTreeSet<Digest>,
     /// The digest of Forge's cache file when it last agreed with `files`.
     forge_cache: Option<Digest>,
     /// By root-relative path.
@@ -111,6 +113,15 @@ impl Index {
         let is_in_out = found.artifacts.iter().all(Artifact::is_on_disk)
             && found.source_tables.keys().all(has_build_info);
         is_in_out.then_some(found)
+    }
+
+    /// The artifacts of those `inputs` and imports that have not changed since they were recorded.
+    pub(crate) fn unchanged(&self, inputs: &[FileId], graph: &SourceGraph, paths: &Paths) -> Vec<Artifact> {
+        let entries = graph.closure(inputs.iter().copied()).into_iter().filter_map(|file| {
+            let entry = self.files.get(strip_prefix(&graph[file].path, &paths.root))?;
+            (entry.sources == graph.digest([file])?).then_some(entry)
+        });
+        entries.flat_map(|entry| &entry.artifacts).filter(|it| it.is_on_disk()).cloned().collect()
     }
 
     /// Takes in the result of compiling `inputs`, and drops what that has made obsolete.

@@ -3,7 +3,10 @@
 //! Every process gets all the sources and differs only in its `outputSelection`. Syntax nodes and
 //! files are then numbered as in a single run, and so the output is the same.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use foundry_compilers::{
     artifacts::output_selection::{FileOutputSelection, OutputSelection},
@@ -13,6 +16,7 @@ use foundry_compilers::{
 use rayon::{ThreadPool, prelude::*};
 
 use crate::{
+    parts::Parts,
     reach::{Program, UnitId},
     settings::BuildSettings,
     shards,
@@ -34,6 +38,7 @@ pub(crate) struct Request<'a> {
     pub input: &'a SolcVersionedInput,
     pub settings: &'a BuildSettings<'a>,
     pub history: &'a History,
+    pub parts: Option<&'a Parts<'a>>,
     /// Has a thread for each process that may run at once.
     pub pool: &'a ThreadPool,
 }
@@ -87,7 +92,7 @@ impl Request<'_> {
         }
         selections.insert(0, self.narrowed(|_, output| !CODE_OUTPUTS.contains(&output)));
         let mut output = self.run(selections)?;
-        if output.errors.iter().any(|diagnostic| diagnostic.severity.is_error()) {
+        if has_errors(&output) {
             return Ok(output);
         }
         let refused = splicer.complete(&mut output);
@@ -139,10 +144,15 @@ impl Request<'_> {
 
     /// Runs a process for each selection, and joins their outputs.
     fn run(&self, selections: Vec<OutputSelection>) -> Result<SolcOutput> {
+        let unfinished = AtomicUsize::new(selections.len());
         let compile = |selection| {
             let mut input = self.input.clone();
             input.input.settings.output_selection = selection;
-            self.solc.compile(&input)
+            let output = self.solc.compile(&input)?;
+            if unfinished.fetch_sub(1, Ordering::Relaxed) > 1 && !has_errors(&output) {
+                self.parts.inspect(|parts| parts.add(self.settings, &input, &output));
+            }
+            Ok(output)
         };
         let outputs: Result<Vec<_>> =
             self.pool.install(|| selections.into_par_iter().with_max_len(1).map(compile).collect());
@@ -154,6 +164,10 @@ impl Request<'_> {
 /// minutes after another has found an error, and warnings would change their order.
 fn check_everything(selection: &mut OutputSelection) {
     selection.0.insert(EVERY.into(), [(NO_CONTRACT.into(), Vec::new())].into());
+}
+
+fn has_errors(output: &SolcOutput) -> bool {
+    output.errors.iter().any(|diagnostic| diagnostic.severity.is_error())
 }
 
 fn join(mut whole: SolcOutput, mut part: SolcOutput) -> SolcOutput {

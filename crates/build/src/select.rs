@@ -31,11 +31,14 @@ impl TestPrefix {
 
 /// What a filter needs to know of a contract.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Listed {
+pub struct Listed {
+    /// Relative to the root.
     pub source: PathBuf,
     pub name: String,
     /// Their signatures.
     pub tests: Vec<String>,
+    /// Whether it has code and takes no constructor arguments. An ABI does not tell.
+    pub(crate) can_run: Option<bool>,
 }
 
 impl Listed {
@@ -45,7 +48,15 @@ impl Listed {
             source: id.source.clone(),
             name: id.display_name().to_owned(),
             tests: tests.map(|function| function.signature()).collect(),
+            can_run: None,
         }
+    }
+
+    /// The same with only the tests that `filter` selects, if there are any.
+    pub(crate) fn selected(&self, filter: &FilterConfig, paths: &Paths) -> Option<Self> {
+        let mut selected = self.matches(filter, paths).then(|| self.clone())?;
+        selected.tests.retain(|test| filter.matches_test(test));
+        Some(selected)
     }
 
     fn matches(&self, filter: &FilterConfig, paths: &Paths) -> bool {

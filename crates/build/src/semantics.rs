@@ -48,11 +48,15 @@ pub(crate) fn listing(paths: &Paths, files: &[PathBuf]) -> Option<Vec<Listed>> {
             let contract = gcx.hir.contract(id);
             let file = gcx.hir.source(contract.source).file.name.as_real()?;
             let tests: Vec<_> = public_functions(gcx, contract).filter(is_test).collect();
+            let signatures = tests.iter().map(|&id| gcx.item_signature(id.into()).to_owned());
+            let takes_arguments = contract.ctor.is_some_and(|id| !gcx.hir.function(id).parameters.is_empty());
             // A library's ABI leaves out some of its functions, and spells types in its own way.
             (tests.is_empty() || !contract.kind.is_library()).then(|| Listed {
                 source: strip_prefix(file, &paths.root).to_owned(),
                 name: contract.name.to_string(),
-                tests: tests.into_iter().map(|id| gcx.item_signature(id.into()).to_owned()).collect(),
+                // An override comes up beside the function that it overrides.
+                tests: BTreeSet::from_iter(signatures).into_iter().collect(),
+                can_run: Some(contract.can_be_deployed() && !takes_arguments),
             })
         };
         gcx.hir.contract_ids().map(list).collect()

@@ -25,7 +25,8 @@ use serde::{Deserialize, Serialize};
 use skribe_config::Config;
 
 use crate::{
-    OnProgress, Progress, files::Stamp, request::Request, settings::BuildSettings, solc, splice::History,
+    OnProgress, Progress, files::Stamp, parts::Parts, request::Request, settings::BuildSettings, solc,
+    splice::History,
 };
 
 #[derive(Clone)]
@@ -33,6 +34,7 @@ pub(crate) struct Toolchain<'a> {
     pub settings: &'a BuildSettings<'a>,
     pub history: Arc<History>,
     pub progress: OnProgress<'a>,
+    pub parts: Option<&'a Parts<'a>>,
     /// The versions to choose from, those at hand first and each kind from old to new.
     pub solc_versions: Vec<CompilerVersion>,
     pub vyper: Option<Vyper>,
@@ -65,6 +67,7 @@ impl Compiler for Toolchain<'_> {
                     input: solc_input,
                     settings: self.settings,
                     history: &self.history,
+                    parts: self.parts,
                     pool: self.pool()?,
                 };
                 let output = self.announce(input, || request.answer())?;

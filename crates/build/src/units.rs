@@ -22,6 +22,12 @@ impl Name {
     }
 }
 
+impl From<&ast::Ident> for Name {
+    fn from(identifier: &ast::Ident) -> Self {
+        Self::of(identifier.as_str())
+    }
+}
+
 /// One of the two codes of a contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Part {
@@ -92,7 +98,8 @@ impl ParsedFile {
                     ItemKind::Contract(contract) => file.units.push(Unit::new(contract, text)),
                     ItemKind::Import(ast::ImportDirective { items: ImportItems::Aliases(names), .. }) => {
                         let renamed = names.iter().filter_map(|(name, alias)| Some((alias.as_ref()?, name)));
-                        file.aliases.extend(renamed.map(|(alias, name)| (named(alias), named(name))));
+                        file.aliases
+                            .extend(renamed.map(|(alias, name)| (Name::from(alias), Name::from(name))));
                     }
                     _ => file.units[0].members.extend(Member::of_item(item, text)),
                 }
@@ -117,7 +124,7 @@ impl Unit {
                 ast::ContractKind::Library => UnitKind::Library,
                 ast::ContractKind::AbstractContract | ast::ContractKind::Interface => UnitKind::Abstract,
             },
-            bases: contract.bases.iter().map(|base| named(base.name.last())).collect(),
+            bases: contract.bases.iter().map(|base| Name::from(base.name.last())).collect(),
             members: base_arguments.chain(members).collect(),
         }
     }
@@ -131,7 +138,7 @@ impl Member {
         let size = mentions.len();
         mentions.sort_unstable();
         mentions.dedup();
-        Self { name: name.map(named), role, mentions, embeds: Vec::new(), size, body: None }
+        Self { name: name.map(Name::from), role, mentions, embeds: Vec::new(), size, body: None }
     }
 
     /// Returns `None` for an item that holds no code and leads to none, such as a struct.
@@ -153,7 +160,7 @@ impl Member {
 
     fn embed(&mut self, contract: &ast::Type<'_>, part: Part) {
         if let ast::TypeKind::Custom(path) = &contract.kind {
-            self.embeds.push((named(path.last()), part));
+            self.embeds.push((Name::from(path.last()), part));
         }
     }
 }
@@ -185,8 +192,4 @@ fn role_of(function: &ast::ItemFunction<'_>) -> Role {
         (FunctionKind::Modifier, _) | (_, Some(Visibility::Internal | Visibility::Private)) => Role::Helper,
         _ => Role::Callable,
     }
-}
-
-fn named(identifier: &ast::Ident) -> Name {
-    Name::of(identifier.as_str())
 }

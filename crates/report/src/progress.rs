@@ -105,7 +105,11 @@ impl RunProgress {
             return;
         }
         match event {
-            Event::SuiteStarted { suite, tests } => self.running.push((suite.clone(), *tests)),
+            Event::SuiteStarted { suite, tests } => {
+                // A suite starts over if its sources are saved before the build is complete.
+                self.running.retain(|(id, _)| id != suite);
+                self.running.push((suite.clone(), *tests));
+            }
             Event::TestFinished { suite, status } => {
                 self.running.iter_mut().filter(|(id, _)| id == suite).for_each(|(_, left)| *left -= 1);
                 self.bar.inc(1);

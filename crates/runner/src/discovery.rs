@@ -21,7 +21,7 @@ pub struct Plan {
 pub struct PlannedSuite {
     /// `path:Name`.
     pub id: String,
-    /// The position of the contract in [`Build::contracts`].
+    /// The position of the contract in [`Build::contracts_at_hand`].
     pub(crate) contract: usize,
     pub tests: Vec<PlannedTest>,
 }
@@ -66,7 +66,7 @@ impl TestType {
 
 impl Plan {
     pub fn new(config: Arc<Config>, build: Arc<Build>) -> Self {
-        let contracts = build.contracts().iter().enumerate();
+        let contracts = build.contracts_at_hand().iter().enumerate();
         let mut suites: Vec<_> = contracts
             .filter(|(_, contract)| is_selected(&config, contract))
             .map(|(index, contract)| PlannedSuite {
@@ -83,7 +83,8 @@ impl Plan {
     /// The same tests in another build of the same sources.
     pub fn moved_to(&self, config: Arc<Config>, build: Arc<Build>) -> Self {
         let moved = self.suites.iter().filter_map(|PlannedSuite { id, tests, .. }| {
-            let contract = build.contracts().iter().position(|contract| contract.id().to_string() == *id)?;
+            let contract =
+                build.contracts_at_hand().iter().position(|contract| contract.id().to_string() == *id)?;
             Some(PlannedSuite { id: id.clone(), contract, tests: tests.clone() })
         });
         Self { suites: moved.collect(), config, build, probes: None }
@@ -98,7 +99,7 @@ impl Plan {
     }
 
     pub fn contract(&self, suite: &PlannedSuite) -> &Contract {
-        &self.build.contracts()[suite.contract]
+        &self.build.contracts_at_hand()[suite.contract]
     }
 }
 

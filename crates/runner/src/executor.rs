@@ -220,7 +220,9 @@ impl Machine {
 impl Drop for Machine {
     fn drop(&mut self) {
         self.set_probes(None);
-        IDLE_MACHINES.with_borrow_mut(|idle| idle.extend(self.0.take()));
+        // Unwinding leaves it in the middle of a transaction.
+        IDLE_MACHINES
+            .with_borrow_mut(|idle| idle.extend(self.0.take().filter(|_| !std::thread::panicking())));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::{test::Test, trial::Trial};
 use serde::{Serialize, de::DeserializeOwned};
+use skribe_build::Build;
 use std::{
     io,
     path::{Path, PathBuf},
@@ -12,6 +13,7 @@ use std::{
 pub(crate) struct FailureFile {
     path: PathBuf,
     replays: bool,
+    build: Arc<Build>,
     /// With the test's signature. It stands in for the file.
     trial: Option<(Arc<Trial>, String)>,
 }
@@ -25,7 +27,12 @@ impl FailureFile {
             None => folder.join(test.planned.name()),
         };
         let trial = test.suite.trial.clone().map(|trial| (trial, test.planned.signature.clone()));
-        Self { path, replays: test.suite.run.options.replay_saved_failures, trial }
+        Self {
+            path,
+            replays: test.suite.run.options.replay_saved_failures,
+            build: test.start.suite.build.clone(),
+            trial,
+        }
     }
 
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<Option<T>, String> {
@@ -62,6 +69,8 @@ impl FailureFile {
             trial.failed.lock().extend(serde_json::to_value(failure).map(|input| (signature.clone(), input)));
             return Ok(());
         }
+        // A failure on a part of the build may yet prove void.
+        self.build.whole();
         let write = || skribe_build::write_atomically(&self.path, &serde_json::to_vec(failure)?);
         write().map_err(|error| format!("could not save the failure to {}: {error}", self.path.display()))
     }

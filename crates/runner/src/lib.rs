@@ -34,7 +34,7 @@ pub use event::Event;
 pub use harness::{HarnessError, Placement};
 pub use invariant::{CallCounts, InvariantFigures, Property, Watch, assertion_events};
 pub use result::{GasSpread, Status, SuiteResult, TestKind, TestResult};
-pub use schedule::{Options, RunError};
+pub use schedule::{Options, RunError, Runner};
 pub use shard::Shard;
 pub use skribe_cheatcodes::GasSnapshots;
 pub use skribe_fuzz::{Counterexample, ReportedCall};

@@ -1,16 +1,22 @@
 //! Spreading suites over the cores.
 
 use crate::{
-    Event, Plan, suite,
+    Event, Plan, PlannedSuite, TestType, suite,
     trace::{TraceOptions, Tracing},
 };
 use alloy_primitives::U256;
+use parking_lot::Mutex;
 use rayon::prelude::*;
+use skribe_build::BuildError;
 use skribe_cheatcodes::Origin;
-use skribe_config::{ConfigError, InlineConfig};
-use std::sync::{
-    atomic::{AtomicBool, Ordering},
-    mpsc,
+use skribe_config::{Config, ConfigError, InlineConfig};
+use std::{
+    collections::HashSet,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
 };
 
 /// Workers nest: a cheatcode runs frames, and a worker that waits for others takes on more work.
@@ -31,6 +37,8 @@ pub struct Options {
 pub enum RunError {
     #[error(transparent)]
     InlineConfig(#[from] ConfigError),
+    #[error(transparent)]
+    Build(#[from] Arc<BuildError>),
     #[error("could not instantiate forked environment: {0}")]
     Fork(#[from] skribe_evm::WorldError),
     #[error("could not start the worker threads: {0}")]
@@ -69,8 +77,13 @@ impl<'a> Run<'a> {
         })
     }
 
+    fn suites(&self, except: &HashSet<String>) {
+        let suites = self.plan.suites.par_iter().with_max_len(1);
+        suites.filter(|it| !except.contains(&it.id)).for_each(|planned| suite::run(self, planned));
+    }
+
     pub(crate) fn emit(&self, event: Event) {
-        // The receiver goes away only if a reporter panicked, which ends the run anyway.
+        // The receiver goes away only if the events no longer count.
         _ = self.events.send(event);
     }
 
@@ -83,22 +96,77 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed)
+        self.stopped.load(Ordering::Relaxed) || self.plan.build.is_void()
     }
+}
+
+/// One run of tests, which can begin while the project is still being compiled.
+pub struct Runner {
+    options: Options,
+    workers: rayon::ThreadPool,
+    head_starts: Mutex<Vec<HeadStart>>,
+}
+
+/// Suites that run on a part of the build. Their events wait until it is known whether they count.
+struct HeadStart {
+    plan: Arc<Plan>,
+    events: mpsc::Receiver<Event>,
+}
+
+impl Runner {
+    pub fn new(config: &Config, options: Options) -> Result<Self, RunError> {
+        let workers = workers(config.threads.unwrap_or_default())?;
+        Ok(Self { options, workers, head_starts: Mutex::default() })
+    }
+
+    /// Starts those suites of `plan` that are not running yet, and returns at once. Its build is a part.
+    pub fn start(&self, mut plan: Plan) {
+        let mut head_starts = self.head_starts.lock();
+        head_starts.retain(|it| !it.plan.build.is_void());
+        let started = ids(&head_starts);
+        // A campaign would only hold up a worker, as it waits for the whole build.
+        let has_campaign = |suite: &PlannedSuite| suite.tests.iter().any(|it| it.kind == TestType::Invariant);
+        plan.suites.retain(|suite| !started.contains(&suite.id) && !has_campaign(suite));
+
+        let (plan, options, (sender, events)) = (Arc::new(plan), self.options, mpsc::channel());
+        head_starts.push(HeadStart { plan: plan.clone(), events });
+        // If it cannot start, neither can the whole plan, and that error is reported.
+        self.workers
+            .spawn(move || _ = Run::new(&plan, options, sender).map(|run| run.suites(&HashSet::new())));
+    }
+
+    /// Runs the suites of `plan` that have not started. `report` is called on this thread, as things happen.
+    pub fn finish(&self, plan: &Plan, report: &mut dyn FnMut(Event)) -> Result<(), RunError> {
+        let mut head_starts = std::mem::take(&mut *self.head_starts.lock());
+        head_starts.retain(|it| !it.plan.build.is_void());
+        let (started, (sender, events)) = (ids(&head_starts), mpsc::channel());
+        let run = Run::new(plan, self.options, sender)?;
+        let mut finished = HashSet::new();
+        self.workers.in_place_scope(|scope| {
+            scope.spawn(move |_| run.suites(&started));
+            for event in head_starts.into_iter().flat_map(|it| it.events).chain(events) {
+                if let Event::SuiteFinished(suite) = &event {
+                    finished.insert(suite.id.clone());
+                }
+                report(event);
+            }
+        });
+
+        let Some(build) = plan.build.replacement().transpose()? else { return Ok(()) };
+        let mut rest = Plan::new(plan.config.clone(), build);
+        rest.suites.retain(|it| !finished.contains(&it.id) && plan.suites.iter().any(|old| old.id == it.id));
+        self.finish(&rest, report)
+    }
+}
+
+fn ids(head_starts: &[HeadStart]) -> HashSet<String> {
+    head_starts.iter().flat_map(|it| &it.plan.suites).map(|suite| suite.id.clone()).collect()
 }
 
 impl Plan {
     /// Runs every test. `report` is called on this thread, as things happen.
-    pub fn run(&self, options: Options, report: impl FnMut(Event)) -> Result<(), RunError> {
-        let (events, received) = mpsc::channel();
-        let (run, workers) = (Run::new(self, options, events)?, self.workers()?);
-        workers.in_place_scope(|scope| {
-            scope.spawn(move |_| {
-                self.suites.par_iter().with_max_len(1).for_each(|planned| suite::run(&run, planned))
-            });
-            received.into_iter().for_each(report);
-        });
-        Ok(())
+    pub fn run(&self, options: Options, mut report: impl FnMut(Event)) -> Result<(), RunError> {
+        Runner::new(&self.config, options)?.finish(self, &mut report)
     }
 
     pub(crate) fn workers(&self) -> Result<rayon::ThreadPool, RunError> {

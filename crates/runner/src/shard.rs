@@ -1,7 +1,9 @@
 //! One of several machines' share of the suites.
 
-use crate::{Plan, PlannedSuite, TestType};
-use std::{cmp::Reverse, fmt, str::FromStr};
+use crate::TestType;
+use itertools::Itertools;
+use skribe_config::Config;
+use std::{cmp::Reverse, collections::HashSet, fmt, str::FromStr};
 
 /// Number `index` of `count`, from 1.
 #[derive(Clone, Copy, Debug)]
@@ -29,26 +31,29 @@ impl fmt::Display for Shard {
     }
 }
 
-impl Plan {
-    /// Keeps the suites of `shard`. The heaviest are dealt out first, there and back again, so that shards
-    /// get about the same work and differ by at most one suite.
-    pub fn keep_shard(&mut self, shard: Shard) {
-        let mut suites = std::mem::take(&mut self.suites);
-        suites.sort_by_cached_key(|suite| Reverse(self.transactions(suite)));
-        for (number, suite) in suites.into_iter().enumerate() {
-            let (is_going_back, seat) = (number / shard.count % 2 == 1, number % shard.count);
-            if shard.index == if is_going_back { shard.count - seat } else { seat + 1 } {
-                self.suites.push(suite);
-            }
-        }
-        self.suites.sort_by(|a, b| a.id.cmp(&b.id));
+impl Shard {
+    /// Takes the id and the tests' signatures of every suite, and returns the ids that fall to other shards.
+    /// The heaviest are dealt out first, there and back again, so that shards get about the same work and
+    /// differ by at most one suite.
+    pub fn others<'a>(
+        self,
+        config: &Config,
+        suites: impl Iterator<Item = (String, impl Iterator<Item = &'a String>)>,
+    ) -> HashSet<String> {
+        let dealt = suites.map(|(id, tests)| (Reverse(transactions(config, tests)), id)).sorted();
+        let owner = |number: usize| match (number / self.count % 2 == 1, number % self.count) {
+            (true, seat) => self.count - seat,
+            (false, seat) => seat + 1,
+        };
+        dealt.enumerate().filter(|&(number, _)| owner(number) != self.index).map(|(_, (_, id))| id).collect()
     }
+}
 
-    /// About how many a suite sends. Every machine must come to the same figure, so nothing is measured.
-    fn transactions(&self, suite: &PlannedSuite) -> u64 {
-        let count = |kind| suite.tests.iter().filter(|test| test.kind == kind).count() as u64;
-        let campaign = u64::from(self.config.invariant.runs) * u64::from(self.config.invariant.depth);
-        let cases = count(TestType::Fuzz) * u64::from(self.config.fuzz.runs);
-        (count(TestType::Invariant).min(1) * campaign).saturating_add(cases + suite.tests.len() as u64)
-    }
+/// About how many a suite sends. Every machine must come to the same figure, so nothing is measured.
+fn transactions<'a>(config: &Config, tests: impl Iterator<Item = &'a String>) -> u64 {
+    let kinds = tests.filter_map(|signature| TestType::of(signature)).collect_vec();
+    let count = |kind| kinds.iter().filter(|&&other| other == kind).count() as u64;
+    let campaign = u64::from(config.invariant.runs) * u64::from(config.invariant.depth);
+    let cases = count(TestType::Fuzz) * u64::from(config.fuzz.runs);
+    (count(TestType::Invariant).min(1) * campaign).saturating_add(cases + kinds.len() as u64)
 }

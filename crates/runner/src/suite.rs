@@ -36,9 +36,12 @@ pub(crate) fn run(run: &Run<'_>, planned: &PlannedSuite) {
         return;
     }
     run.emit(Event::SuiteStarted { suite: planned.id.clone(), tests: planned.tests.len() });
-    let opened = Opened::new(run, planned);
-    let tests = opened.suite().map(|suite| suite.run_tests(&planned.tests)).unwrap_or_default();
-    run.emit(Event::SuiteFinished(opened.close(tests)));
+    let result = run.plan.build.unless_void(|| {
+        let opened = Opened::new(run, planned);
+        let tests = opened.suite().map(|suite| suite.run_tests(&planned.tests)).unwrap_or_default();
+        opened.close(tests)
+    });
+    result.into_iter().for_each(|result| run.emit(Event::SuiteFinished(result)));
 }
 
 /// A suite between its deployment and its result.
@@ -127,6 +130,10 @@ impl Suite<'_> {
             Ok(test) => test,
             Err(result) => return Some(*result),
         };
+        if planned.kind == TestType::Fuzz && test.config().fuzz.timeout.is_some() {
+            // Its time must go neither to the compiler nor to waiting for it.
+            self.run.plan.build.whole();
+        }
         let outcome = match planned.kind {
             TestType::Unit => unit::run(&test),
             TestType::Table => table::run(&test),

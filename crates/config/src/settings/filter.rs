@@ -22,6 +22,11 @@ impl FilterConfig {
         self.patterns().next().is_none()
     }
 
+    /// Whether it names tests to run, and not only tests to leave out.
+    pub fn is_focused(&self) -> bool {
+        self.match_test.is_some() || self.match_contract.is_some() || self.match_path.is_some()
+    }
+
     /// The patterns that are set, each with the name of its flag.
     pub fn patterns(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let all = [

@@ -4,7 +4,7 @@ use std::{
 };
 
 use clap::Args;
-use skribe_build::{Build, Scope};
+use skribe_build::{Build, BuildError, OnProgress, Scope};
 use skribe_config::{Config, Overrides};
 use skribe_report::{BuildOutcome, BuildProgress, Names, Sizes};
 
@@ -70,14 +70,21 @@ pub(super) fn locate(config: &Config, path: &Path) -> Result<PathBuf, Error> {
     found.map_err(|cause| Error::Path { path: path.to_owned(), cause })
 }
 
-/// Compiles, showing progress meanwhile and the compiler's warnings afterwards.
 pub(super) fn compile(
     config: &Config,
     scope: Scope<'_>,
     console: &Console,
 ) -> Result<(Build, BuildOutcome), Error> {
+    with_progress(console, |progress| skribe_build::compile(config, scope, progress))
+}
+
+/// Shows the progress of `build` meanwhile, and the compiler's warnings afterwards.
+pub(super) fn with_progress<T>(
+    console: &Console,
+    build: impl FnOnce(OnProgress<'_>) -> Result<T, BuildError>,
+) -> Result<(T, BuildOutcome), Error> {
     let progress = BuildProgress::new(console.is_quiet());
-    let build = skribe_build::compile(config, scope, &|step| progress.observe(step));
+    let build = build(&|step| progress.observe(step));
     let outcome = progress.finish();
     outcome.warnings.iter().for_each(|text| console.note(format_args!("{}\n", text.trim_end())));
     Ok((build?, outcome))

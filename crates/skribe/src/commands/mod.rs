@@ -4,6 +4,7 @@ mod build;
 mod coverage;
 mod fuzz;
 mod mutate;
+mod planning;
 mod run;
 mod session;
 mod snapshot;

@@ -32,13 +32,14 @@ impl RunCommand {
             .set_some("fuzz.runs", self.max_examples);
         let config = self.project.load(global, overrides, console)?;
 
-        let session = Session::start(config, console)?;
+        let session = Session::new(config, console);
+        let started = session.start(if global.json { Format::Json } else { Format::Text })?;
         if let Some(name) = &self.id
-            && session.plan.suites.is_empty()
+            && started.planned.plan.suites.is_empty()
         {
             return Err(Error::NoSuchTest(name.clone()));
         }
-        let results = session.run(if global.json { Format::Json } else { Format::Text })?;
+        let results = session.run(&started)?;
         Ok(session.verdict(&results, global.json))
     }
 }

@@ -1,21 +1,15 @@
 //! One run of the tests, from compiling to the verdict.
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-    sync::Arc,
-    time::Instant,
-};
+use std::{process::ExitCode, sync::Arc, time::Instant};
 
 use alloy_primitives::U256;
-use skribe_build::{Build, Scope};
 use skribe_config::Config;
 use skribe_report::{
     Flame, GasReport, Invocation, Repeat, Results, RunProgress, SnapshotGroups, Summary, Terminal,
 };
-use skribe_runner::{Event, Options, Plan, Shard, TraceOptions, TracePurpose};
+use skribe_runner::{Event, Options, Plan, Runner, TraceOptions, TracePurpose};
 
-use super::build::compile;
+use super::planning::{Pace, Planned, Planning};
 use crate::{console::Console, error::Error, flags::repeated_command};
 
 /// What a run prints.
@@ -35,36 +29,40 @@ impl Format {
     }
 }
 
-/// A project that is compiled and ready to run.
+/// From this verbosity on, passing tests are traced too.
+const VERBOSITY_OF_ALL_TRACES: u8 = 4;
+
+/// The settings of a run.
 pub(super) struct Session<'a> {
     pub(super) console: &'a Console,
-    pub(super) plan: Plan,
     pub(super) options: Options,
+    pub(super) planning: Planning,
     config: Arc<Config>,
-    build: Arc<Build>,
     terminal: Terminal,
     flame: Option<Flame>,
-    /// Whether tests were selected, but all fell to other shards.
-    is_idle: bool,
+}
+
+/// A run whose project is compiled. Some of its suites may be running.
+pub(super) struct Started {
+    pub(super) planned: Planned,
+    runner: Runner,
+    format: Format,
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn start(mut config: Config, console: &'a Console) -> Result<Self, Error> {
+    pub(super) fn new(mut config: Config, console: &'a Console) -> Self {
         if config.reports.live_logs {
             config.reports.verbosity = config.reports.verbosity.max(2);
         }
-        let (build, _) = compile(&config, Scope::Tests(&config.filter), console)?;
-        let seed = config.fuzz.seed.unwrap_or_else(|| U256::from_limbs(rand::random()));
-        let (config, build) = (Arc::new(config), Arc::new(build));
-        Ok(Self {
+        Self {
             console,
-            plan: Plan::new(config.clone(), build.clone()),
             options: Options {
-                seed,
+                seed: config.fuzz.seed.unwrap_or_else(|| U256::from_limbs(rand::random())),
                 fail_fast: false,
                 replay_saved_failures: true,
                 traces: TraceOptions::default(),
             },
+            planning: Planning::default(),
             terminal: Terminal {
                 verbosity: config.reports.verbosity,
                 tables: console.tables,
@@ -72,53 +70,62 @@ impl<'a> Session<'a> {
                 explains_early: None,
             },
             flame: None,
-            is_idle: false,
-            config,
-            build,
-        })
-    }
-
-    pub(super) fn keep_shard(&mut self, shard: Shard) {
-        let count = self.plan.suites.len();
-        self.plan.keep_shard(shard);
-        self.is_idle = count > 0 && self.plan.suites.is_empty();
-        if self.is_idle {
-            self.console.warn(format_args!("shard {shard} has none of the {count} suites"));
+            config: Arc::new(config),
         }
     }
 
-    /// Moves the suites that failed last time to the front, and next those that import a changed file.
-    pub(super) fn prioritise(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
-        let failures = skribe_report::recorded_failures(&self.config.reports.test_failures_file)?;
-        self.plan.suites.sort_by_cached_key(|suite| {
-            let mut tests = suite.tests.iter();
-            let has_failed =
-                failures.as_ref().is_some_and(|names| tests.any(|test| names.is_match(test.name())));
-            let source = suite.id.rsplit_once(':').map(|(source, _)| Path::new(source));
-            let is_reached =
-                source.is_some_and(|source| self.build.source_facts().imports_any(source, changed));
-            (!has_failed, !is_reached)
-        });
-        Ok(())
-    }
-
-    /// Chooses what to trace. A picture is of one test only.
-    pub(super) fn trace(&mut self, options: TraceOptions, flame: Option<Flame>) -> Result<(), Error> {
-        let count = self.plan.suites.iter().map(|suite| suite.tests.len()).sum();
-        if let Some(flame) = flame.filter(|_| count > 1) {
-            return Err(Error::NotOneTest { count, picture: flame.name() });
-        }
+    /// Chooses what to trace.
+    pub(super) fn trace(&mut self, options: TraceOptions, flame: Option<Flame>) {
         (self.options.traces, self.terminal.only_failures, self.flame) =
             (options, options.only_failures, flame);
-        Ok(())
+    }
+
+    /// Compiles the project, and runs nothing.
+    pub(super) fn plan(&self) -> Result<Plan, Error> {
+        Ok(self.planning.plan(&self.config, Pace::AfterItsImports, self.console)?.plan)
+    }
+
+    /// Compiles the project, and meanwhile starts the suites that can start.
+    pub(super) fn start(&self, format: Format) -> Result<Started, Error> {
+        let mut options = self.options;
+        options.traces.purpose = match format {
+            _ if self.flame.is_some() => TracePurpose::Drawing,
+            _ if format.is_text() => TracePurpose::Reading,
+            Format::Json => TracePurpose::Export,
+            _ => TracePurpose::Nothing,
+        };
+        let runner = Runner::new(&self.config, options)?;
+        let planned = self.planning.plan(&self.config, self.pace(&runner), self.console)?;
+        let count = planned.plan.suites.iter().map(|suite| suite.tests.len()).sum();
+        if let Some(flame) = self.flame.filter(|_| count > 1) {
+            return Err(Error::NotOneTest { count, picture: flame.name() });
+        }
+        Ok(Started { planned, runner, format })
+    }
+
+    fn pace<'r>(&self, runner: &'r Runner) -> Pace<'r> {
+        let (config, traces) = (&self.config, self.options.traces);
+        let traces_all = config.reports.verbosity >= VERBOSITY_OF_ALL_TRACES
+            || traces.gas_report
+            || traces.decode_internal
+            || self.flame.is_some();
+        let is_ordered = self.options.fail_fast || self.planning.changed.is_some();
+        let is_capped = config.threads.is_some_and(|threads| threads > 0);
+        // All suites fork at one block, which is settled when the run starts.
+        let forks = config.rpc.eth_rpc_url.is_some();
+        match (traces_all, is_ordered || is_capped || forks) {
+            (true, _) => Pace::AfterEverything,
+            (false, true) => Pace::AfterItsImports,
+            (false, false) => Pace::SuiteBySuite(runner),
+        }
     }
 
     /// Runs the tests, prints their results and updates the files that record them.
-    pub(super) fn run(&self, format: Format) -> Result<Results, Error> {
-        let start = Instant::now();
-        let results = self.collect(format)?;
+    pub(super) fn run(&self, started: &Started) -> Result<Results, Error> {
+        let (start, format) = (Instant::now(), started.format);
+        let results = self.collect(started)?;
         let (console, verbosity) = (self.console, self.config.reports.verbosity);
-        if results.is_empty() && !self.is_idle {
+        if results.is_empty() && !started.planned.is_idle {
             explain_empty_run(&self.config, format.is_text(), console);
         }
         if self.options.traces.gas_report && !results.is_empty() {
@@ -169,18 +176,11 @@ impl<'a> Session<'a> {
         Invocation { command: repeated_command(), seed: self.options.seed, repeat: Repeat::Test }
     }
 
-    fn collect(&self, format: Format) -> Result<Results, Error> {
+    fn collect(&self, Started { planned, runner, format }: &Started) -> Result<Results, Error> {
         let mut results = Results::default();
         let mut progress =
-            RunProgress::new(&self.plan, !self.config.reports.show_progress || self.console.is_quiet());
-        let mut options = self.options;
-        options.traces.purpose = match format {
-            _ if self.flame.is_some() => TracePurpose::Drawing,
-            _ if format.is_text() => TracePurpose::Reading,
-            Format::Json => TracePurpose::Export,
-            _ => TracePurpose::Nothing,
-        };
-        self.plan.run(options, |event| {
+            RunProgress::new(&planned.plan, !self.config.reports.show_progress || self.console.is_quiet());
+        runner.finish(&planned.plan, &mut |event| {
             progress.observe(&event);
             if let Event::SuiteFinished(suite) = event
                 && !suite.tests.is_empty()

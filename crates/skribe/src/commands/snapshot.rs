@@ -67,7 +67,7 @@ impl SnapshotCommand {
         let recorded =
             compared.map(|path| GasSnapshot::read(path.as_ref().unwrap_or(&self.snap))).transpose()?;
 
-        let session = self.test.start(Purpose::Snapshot, global, console)?;
+        let session = self.test.session(Purpose::Snapshot, global, console)?;
         let (results, verdict) = self.test.finish(&session, global)?;
         if verdict != ExitCode::SUCCESS || results.is_empty() {
             return Ok(verdict);

@@ -108,12 +108,12 @@ struct ReportFlags {
 
 impl TestCommand {
     pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
-        let session = self.start(Purpose::Test, global, console)?;
+        let session = self.session(Purpose::Test, global, console)?;
         self.finish(&session, global).map(|(_, verdict)| verdict)
     }
 
-    /// Loads and compiles the project. A snapshot's figures rest on neither chance nor earlier runs.
-    pub(super) fn start<'a>(
+    /// Loads the project. A snapshot's figures rest on neither chance nor earlier runs.
+    pub(super) fn session<'a>(
         &self,
         purpose: Purpose,
         global: &GlobalFlags,
@@ -143,19 +143,15 @@ impl TestCommand {
             config.filter.match_test = Some(failures);
         }
 
-        let mut session = Session::start(config, console)?;
-        if let Some(shard) = self.shard {
-            session.keep_shard(shard);
-        }
-        if global.watched {
-            session.prioritise(&global.changed)?;
-        }
+        let mut session = Session::new(config, console);
+        session.planning.shard = self.shard;
+        session.planning.changed = global.watched.then(|| global.changed.clone());
         session.options.fail_fast = self.fail_fast;
         session.options.replay_saved_failures = !is_snapshot;
         if self.allow_failure {
             session.explain_failures_early();
         }
-        session.trace(self.trace.options(), self.trace.flame())?;
+        session.trace(self.trace.options(), self.trace.flame());
         Ok(session)
     }
 
@@ -166,12 +162,13 @@ impl TestCommand {
         global: &GlobalFlags,
     ) -> Result<(Results, ExitCode), Error> {
         if self.report.list {
-            let listing = Listing::of(&session.plan);
+            let plan = session.plan()?;
+            let listing = Listing::of(&plan);
             session.console.print(if global.json { listing.json() } else { listing.text() });
             return Ok((Results::default(), ExitCode::SUCCESS));
         }
         let format = self.report.format(global.json, self.trace.wants_gas_report());
-        let results = session.run(format)?;
+        let results = session.run(&session.start(format)?)?;
         let verdict =
             if self.allow_failure { ExitCode::SUCCESS } else { session.verdict(&results, !format.is_text()) };
         Ok((results, verdict))

@@ -7,6 +7,8 @@ mod campaigns;
 mod compilers;
 mod coverage;
 #[cfg(unix)]
+mod early;
+#[cfg(unix)]
 mod edits;
 mod fork;
 mod fuzzing;
