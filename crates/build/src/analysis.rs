@@ -19,7 +19,7 @@ use serde_json::value::RawValue;
 use skribe_config::Config;
 
 use crate::{
-    BuildError, Diagnostics, Edits, OnProgress, Scope, compile::Session, files::digest_of,
+    BuildError, Diagnostics, Edits, OnProgress, Scope, files::digest_of, session::Session,
     settings::BuildSettings, solc, write_atomically,
 };
 

@@ -8,7 +8,7 @@ use std::{
 use skribe_config::{Config, Deny};
 
 use crate::{
-    Build, BuildError, OnProgress, Scope, compile::compile_with, settings::BuildSettings, splice::History,
+    Build, BuildError, OnProgress, Scope, session::Session, settings::BuildSettings, splice::History,
 };
 
 /// The texts that stand in for some files, by root-relative path.
@@ -29,7 +29,8 @@ pub fn compile_edited(
     let [edited, plain] = [shelf, PLAIN_SHELF].map(|shelf| shelved(config, &own.own_folder().join(shelf)));
     let (settings, plain) =
         (BuildSettings { edits, ..BuildSettings::new(&edited)? }, BuildSettings::new(&plain)?);
-    compile_with(&settings, scope, &|| History::load(&plain).or(History::load(&own)), progress)
+    let borrowed = || History::load(&plain).or(History::load(&own));
+    Session::run(&settings, scope, progress, |session, inputs| session.build(scope, inputs, &borrowed))
 }
 
 fn shelved(config: &Config, folder: &Path) -> Config {

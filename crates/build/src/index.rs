@@ -6,7 +6,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs, io,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use alloy_primitives::Bytes;
@@ -14,6 +14,7 @@ use foundry_compilers::utils::strip_prefix;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    BuildError,
     artifact::Artifact,
     build::SourceTables,
     files::{Digest, seal, unseal, write_atomically},
@@ -21,7 +22,7 @@ use crate::{
     graph::{FileId, Outlines, SourceGraph},
     plan::Plan,
     select::Listed,
-    settings::Paths,
+    settings::{BuildSettings, Paths},
     toolchain::Probes,
 };
 
@@ -34,8 +35,6 @@ pub(crate) struct Compiled {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Index {
-    /// The digest of the settings, which every entry depends on.
-    settings: Digest,
     pub outlines: Outlines,
     pub probes: Probes,
     /// Every contract in the project, after a digest of the sources and the plan for them.
@@ -58,14 +57,18 @@ struct CompiledFile {
 }
 
 impl Index {
-    pub(crate) fn new(settings: Digest) -> Self {
-        Self { settings, ..Self::default() }
+    /// An index that is missing, damaged or made for other settings counts as empty.
+    pub(crate) fn load(settings: &BuildSettings<'_>) -> Self {
+        Self::read(settings).unwrap_or_default()
     }
 
-    /// Returns `None` for an index that is missing, damaged or made for other settings.
-    pub(crate) fn load(path: &Path, settings: Digest) -> Option<Self> {
-        let bytes = Bytes::from(fs::read(path).ok()?);
-        let body = unseal(&bytes, settings)?;
+    fn path(settings: &BuildSettings<'_>) -> PathBuf {
+        settings.own_folder().join("index")
+    }
+
+    fn read(settings: &BuildSettings<'_>) -> Option<Self> {
+        let bytes = Bytes::from(fs::read(Self::path(settings)).ok()?);
+        let body = unseal(&bytes, settings.digest())?;
         let ((mut index, sizes), mut payloads): ((Self, Vec<usize>), _) =
             postcard::take_from_bytes(body).ok()?;
         let artifacts = index.files.values_mut().flat_map(|file| &mut file.artifacts);
@@ -75,12 +78,18 @@ impl Index {
         Some(index)
     }
 
-    pub(crate) fn save(&self, path: &Path) -> io::Result<()> {
+    pub(crate) fn save(&self, settings: &BuildSettings<'_>) -> Result<(), BuildError> {
+        let path = Self::path(settings);
+        let written = self.encode().and_then(|body| write_atomically(&path, &seal(&body, settings.digest())));
+        written.map_err(BuildError::io(&path))
+    }
+
+    fn encode(&self) -> io::Result<Vec<u8>> {
         let payloads = || self.artifacts().map(|artifact| &artifact.payload);
         let sizes: Vec<_> = payloads().map(|payload| payload.len()).collect();
         let mut body = postcard::to_allocvec(&(self, sizes)).map_err(io::Error::other)?;
         payloads().for_each(|payload| body.extend_from_slice(payload));
-        write_atomically(path, &seal(&body, self.settings))
+        Ok(body)
     }
 
     fn artifacts(&self) -> impl Iterator<Item = &Artifact> {

@@ -10,12 +10,13 @@ use std::{
     thread,
 };
 
-use foundry_compilers::{artifacts::output_selection::OutputSelection, utils::strip_prefix};
+use foundry_compilers::{
+    artifacts::output_selection::OutputSelection, project::ProjectCompiler, utils::strip_prefix,
+};
 use skribe_config::{Config, Deny};
 
 use crate::{
     Build, BuildError, Completion, Listed, OnPart, OnProgress, Progress, Scope, TestPrefix,
-    compile::{Choice, Session},
     files::{Digest, digest_of},
     forge_cache::ForgeCache,
     graph::FileId,
@@ -24,6 +25,7 @@ use crate::{
     parts::Parts,
     plan::Plan,
     sequel::Sequel,
+    session::{self, Choice, Session},
     settings::BuildSettings,
     splice::History,
 };
@@ -230,7 +232,8 @@ impl<'a> Session<'a> {
         project.ignored_file_paths.extend(built.map(ToOwned::to_owned));
         Ok(move || {
             if !sources.is_empty()
-                && let output = crate::compile::run(&project, sources)?
+                && let output =
+                    session::accepted(ProjectCompiler::with_sources(&project, sources)?.compile()?)?
                 && output.has_compiler_warnings()
             {
                 progress(Progress::Warnings(output.to_string()));

@@ -78,8 +78,12 @@ impl<'a> Run<'a> {
     }
 
     fn suites(&self, except: &HashSet<String>) {
-        let suites = self.plan.suites.par_iter().with_max_len(1);
-        suites.filter(|it| !except.contains(&it.id)).for_each(|planned| suite::run(self, planned));
+        // Jobs start in any order, so each takes the suite whose turn it is.
+        let queue = Mutex::new(self.plan.suites.iter().filter(|it| !except.contains(&it.id)));
+        self.plan.suites.par_iter().with_max_len(1).for_each(|_| {
+            let next = queue.lock().next();
+            next.inspect(|planned| suite::run(self, planned));
+        });
     }
 
     pub(crate) fn emit(&self, event: Event) {

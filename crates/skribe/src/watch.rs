@@ -78,13 +78,16 @@ pub(crate) fn watch(
         |path: &PathBuf| dunce::canonicalize(path).map_err(|cause| Error::Path { path: path.clone(), cause });
     let extra: Vec<_> = flags.watch.iter().flatten().map(locate).collect::<Result<_, _>>()?;
     let mut config = project.load_quietly(global)?;
-    let mut files = Files::watch(&config, &extra)?;
+    let mut files = Files::watch(&config, &extra, &[])?;
     let mut run = Some(launch.repeat(&[]).map_err(Error::Rerun)?);
+    // What has changed since a run last came to its end.
+    let mut untested = Vec::new();
     loop {
         if let Some(Run(child)) = &mut run
             && child.try_wait().map_err(Error::Rerun)?.is_some()
         {
             run = None;
+            untested.clear();
             console.note("Watching for changes. Press Ctrl-C to stop.\n");
         }
         if run.is_some() && flags.no_restart {
@@ -96,7 +99,7 @@ pub(crate) fn watch(
         }
         // The run itself will say what is wrong with the settings.
         config = project.load_quietly(global).unwrap_or(config);
-        let now = Files::watch(&config, &extra)?;
+        let now = Files::watch(&config, &extra, &files.known)?;
         let changed = now.changed_since(&files);
         files = now;
         if let Some(first) = changed.first() {
@@ -105,7 +108,8 @@ pub(crate) fn watch(
             let others =
                 if changed.len() > 1 { format!(" and {} more", changed.len() - 1) } else { String::new() };
             console.note(format_args!("\nChanged: {first}{others}\n"));
-            run = Some(launch.repeat(&changed).map_err(Error::Rerun)?);
+            untested.extend(changed);
+            run = Some(launch.repeat(&untested).map_err(Error::Rerun)?);
         }
     }
 }
@@ -114,12 +118,14 @@ pub(crate) fn watch(
 /// ways, and tests may write files too, but a change is a change of contents.
 struct Files {
     contents: BTreeMap<PathBuf, Vec<u8>>,
+    /// Also those that have gone, since they may come back.
+    known: Vec<PathBuf>,
     events: Receiver<()>,
     _watcher: RecommendedWatcher,
 }
 
 impl Files {
-    fn watch(config: &Config, extra: &[PathBuf]) -> Result<Self, Error> {
+    fn watch(config: &Config, extra: &[PathBuf], earlier: &[PathBuf]) -> Result<Self, Error> {
         let (wake, events) = mpsc::channel();
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             if !event.is_ok_and(|event| event.kind.is_access()) {
@@ -132,7 +138,9 @@ impl Files {
             subscribe(&mut watcher, tree, RecursiveMode::Recursive)?;
         }
 
-        let mut files = skribe_build::source_files(config)?;
+        // The run itself will say what is wrong with the settings.
+        let mut files = BTreeSet::from_iter(skribe_build::source_files(config).unwrap_or_default());
+        files.extend(earlier.iter().filter(|file| !file.exists()).cloned());
         files.extend(SETTINGS_FILES.map(|name| root.join(name)));
         let is_output = |path: &Path| path == paths.out || path == paths.cache_path;
         let entries = extra
@@ -140,14 +148,15 @@ impl Files {
             .flat_map(|tree| WalkDir::new(tree).into_iter().filter_entry(|entry| !is_output(entry.path())));
         files.extend(entries.flatten().map(walkdir::DirEntry::into_path));
         // A watch on the file itself would not survive a save that renames another over it.
-        let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
+        let folders: BTreeSet<_> =
+            files.iter().filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir())).collect();
         for folder in folders.into_iter().filter(|folder| !trees.iter().any(|tree| folder.starts_with(tree)))
         {
             subscribe(&mut watcher, folder, RecursiveMode::NonRecursive)?;
         }
 
-        let contents = files.into_iter().filter_map(|file| fs::read(&file).ok().map(|bytes| (file, bytes)));
-        Ok(Self { contents: contents.collect(), events, _watcher: watcher })
+        let contents = files.iter().filter_map(|file| Some((file.clone(), fs::read(file).ok()?))).collect();
+        Ok(Self { contents, known: files.into_iter().collect(), events, _watcher: watcher })
     }
 
     /// Waits for an event, and then for `quiet` to pass without one.

@@ -40,13 +40,15 @@ impl BuildCommand {
         let mut overrides = Overrides::default();
         overrides.switch_on("names", self.names).switch_on("sizes", self.sizes);
         let config = self.project.load(global, overrides, console)?;
-        if global.json && !config.reports.names && !config.reports.sizes {
-            let reason = "solc's output is in the artifacts; --json goes with --names or --sizes";
-            return Err(Error::Refused { flag: "`build --json` alone", reason });
-        }
-
         let paths = self.paths.iter().map(|path| locate(&config, path)).collect::<Result<Vec<_>, _>>()?;
         let scope = if paths.is_empty() { Scope::Everything } else { Scope::Paths(&paths) };
+        if global.json && !config.reports.names && !config.reports.sizes {
+            let mut json = None;
+            let built =
+                with_progress(console, |it| skribe_build::compile_to_json(&config, scope, it, &mut json));
+            json.inspect(|json| console.print(format_args!("{json}\n")));
+            return built.map(|_| ExitCode::SUCCESS);
+        }
         let (build, outcome) = compile(&config, scope, console)?;
         if !global.json {
             console.print(outcome);

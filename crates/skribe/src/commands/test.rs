@@ -47,10 +47,6 @@ pub(crate) struct TestCommand {
     #[arg(long, env = "FOUNDRY_FUZZ_SEED", value_name = "SEED")]
     fuzz_seed: Option<U256>,
 
-    /// Has no effect, here as in Forge
-    #[arg(long, hide = true)]
-    fuzz_input_file: Option<String>,
-
     /// Fail if a value of the snapshot cheatcodes differs from its file
     #[arg(long, env = "FORGE_SNAPSHOT_CHECK", value_name = "BOOL")]
     gas_snapshot_check: Option<bool>,

@@ -71,7 +71,6 @@ fn no_usable_solc() {
 
 #[test]
 fn what_skribe_does_not_offer() {
-    refused(Project::new().run("build --json"), "`build --json` alone is not supported: ");
     for flag in ["--debug", "--celo", "--network optimism"] {
         let name = flag.split(' ').next().unwrap();
         refused(Project::new().run(&format!("test {flag}")), &format!("{name} is not supported: "));

@@ -23,6 +23,21 @@ fn a_second_build_has_nothing_to_do() {
 }
 
 #[test]
+fn json_has_what_solc_answered() {
+    let project = project();
+    let answer = project.run("build --json").exits(0).json();
+    assert_eq!(answer["errors"][0]["errorCode"], "5667");
+    let file = dunce::canonicalize(project.path("src/Counter.sol")).unwrap();
+    let counter = &answer["contracts"][file.to_str().unwrap()]["Counter"][0];
+    assert_eq!(counter["contract"]["evm"]["methodIdentifiers"]["n()"], "2e52d606");
+
+    let nothing = json!({ "errors": [], "sources": {}, "contracts": {}, "build_infos": [] });
+    assert_eq!(project.run("build --json").exits(0).json(), nothing);
+    let broken = project.solidity("src/B.sol", "contract B { uint x = true; }");
+    assert_eq!(broken.run("build --json").exits(1).json()["errors"][0]["type"], "TypeError");
+}
+
+#[test]
 fn paths_and_skip_narrow_the_build() {
     for args in ["build src", "build src/Counter.sol", "build --skip test"] {
         let project = project();

@@ -127,6 +127,8 @@ fn an_error_in_a_file_that_is_left_out_ends_the_run() {
         let run = project.run("test --mc A").exits(1).says(message);
         assert!(run.stdout.is_empty() && !project.path("acted").exists(), "{run:?}");
     }
+    // Only generating its code shows that error, and this test does not ask for it.
+    project.solidity("test/A.t.sol", "contract A { function test() public {} }").run("test --mc A").exits(0);
 }
 
 #[test]

@@ -78,7 +78,15 @@ fn a_save_runs_the_tests_again_and_errors_do_not_end_the_watch() {
     assert!(output.contains("Changed: lib/Value.sol") && output.contains("2 failed"), "{output}");
     assert_eq!(suites(&output), ["C", "B", "A"]);
 
+    fs::rename(project.path("lib"), project.path("away")).unwrap();
+    assert!(watching.next_run().contains("not found"));
+    fs::create_dir(project.path("lib")).unwrap();
+    fs::rename(project.path("away/Value.sol"), project.path("lib/Value.sol")).unwrap();
+    assert!(watching.next_run().contains("2 failed"));
+
     let settings = project.read("foundry.toml");
+    project.write("foundry.toml", &format!("{settings}libraries = ['nonsense']"));
+    assert!(watching.next_run().contains("`libraries`"));
     project.write("foundry.toml", "[profile");
     assert!(watching.next_run().contains("Error:"));
     project.write("foundry.toml", &format!("{settings}match_contract = 'A'"));
