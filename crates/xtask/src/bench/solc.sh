@@ -5,5 +5,5 @@ if [ "$1" = --version ]; then
   echo "Version: ${here##*/}"
 else
   exec "$here/node" --stack-size=7000 --input-type=commonjs --eval "$(cat "$here/shim.js")" \
-    "$here/soljson.js" '{"basePath": "."}'
+    "$here/soljson.js" "${here##*/}" '{"basePath": "."}'
 fi
