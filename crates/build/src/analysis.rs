@@ -19,14 +19,14 @@ use serde_json::value::RawValue;
 use skribe_config::Config;
 
 use crate::{
-    BuildError, Diagnostics, Edits, OnProgress, Scope, files::digest_of, session::Session,
-    settings::BuildSettings, solc, write_atomically,
+    BuildError, Diagnostics, Edits, OnProgress, Scope, files::digest_of, outline::without_test_bodies,
+    session::Session, settings::BuildSettings, solc, write_atomically,
 };
 
 /// How many of solc's answers are kept on disk.
 const KEPT_ANSWERS: usize = 32;
 /// Parsing less than this is not worth a process.
-const BYTES_PER_PROCESS: usize = 150_000;
+const WORDS_PER_PROCESS: usize = 6000;
 const STOPS_AFTER_PARSING: Version = Version::new(0, 8, 0);
 
 /// The compiler runs that some files of a project take part in.
@@ -89,8 +89,11 @@ impl<'a> Analysis<'a> {
     }
 
     /// Likewise but several times sooner, as the trees may lack types and only syntax errors need come up.
-    pub fn trees(&self) -> Result<Vec<SyntaxTree>, BuildError> {
-        match self.read_trees(self.inputs.iter().flat_map(|input| self.only_parsing(input)).collect()) {
+    /// They may also lack the bodies of tests, in the files whose absolute paths `holds_tests` accepts.
+    pub fn trees(&self, holds_tests: &dyn Fn(&Path) -> bool) -> Result<Vec<SyntaxTree>, BuildError> {
+        match self
+            .read_trees(self.inputs.iter().flat_map(|input| self.only_parsing(input, holds_tests)).collect())
+        {
             // Some releases crash on writing a tree that has no types.
             Err(BuildError::Diagnostics(_)) => self.typed_trees(),
             trees => trees,
@@ -107,20 +110,32 @@ impl<'a> Analysis<'a> {
     }
 
     /// Shares out the wanted files among runs that do not read their imports.
-    fn only_parsing(&self, input: &SolcVersionedInput) -> Vec<SolcVersionedInput> {
+    fn only_parsing(
+        &self,
+        input: &SolcVersionedInput,
+        holds_tests: &dyn Fn(&Path) -> bool,
+    ) -> Vec<SolcVersionedInput> {
         if input.version < STOPS_AFTER_PARSING {
             return vec![input.clone()];
         }
         let wanted = input.input.sources.iter().filter(|(path, _)| self.files.contains(path));
-        let total: usize = wanted.clone().map(|(_, source)| source.content.len()).sum();
-        let count = (total / BYTES_PER_PROCESS).clamp(1, rayon::current_num_threads());
+        let shortened = wanted.map(|(path, source)| {
+            let source = match holds_tests(&self.config.root.join(path)) {
+                true => Source::new(without_test_bodies(path, &source.content)),
+                false => source.clone(),
+            };
+            (source.content.split_ascii_whitespace().count(), path, source)
+        });
+        let wanted: Vec<_> = shortened.collect();
+        let total: usize = wanted.iter().map(|(words, ..)| words).sum();
+        let count = (total / WORDS_PER_PROCESS).clamp(1, rayon::current_num_threads());
         let mut blank = input.clone();
         blank.input.sources.clear();
         blank.input.settings.stop_after = Some("parsing".to_owned());
         let (mut shards, mut given) = (vec![blank; count], 0);
-        for (path, source) in wanted {
-            shards[given * count / (total + 1)].input.sources.insert(path.clone(), source.clone());
-            given += source.content.len();
+        for (words, path, source) in wanted {
+            shards[given * count / (total + 1)].input.sources.insert(path.clone(), source);
+            given += words;
         }
         shards.retain(|shard| !shard.input.sources.is_empty());
         shards
@@ -134,7 +149,7 @@ impl<'a> Analysis<'a> {
             }
             for path in &self.files {
                 if let Some(json) = answer.sources.remove(path).and_then(|source| source.ast)
-                    && let Some(source) = input.input.sources.get(path)
+                    && let Some(source) = self.inputs.iter().find_map(|whole| whole.input.sources.get(path))
                 {
                     let (text, version) = (source.content.clone(), solc::release(&input.version));
                     trees.entry(path).or_insert(SyntaxTree { path: path.clone(), text, version, json });

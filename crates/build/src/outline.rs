@@ -14,12 +14,12 @@ use foundry_compilers::{
 use semver::VersionReq;
 use serde::{Deserialize, Serialize};
 use solar::{
-    ast::{self, ExprKind, ItemKind, LitKind, StrKind, UnOpKind, Visit},
+    ast::{self, ExprKind, ItemKind, LitKind, StrKind, UnOpKind, Visibility, Visit},
     interface::{Session, source_map::FileName},
     parse::Parser,
 };
 
-use crate::Literals;
+use crate::{Literals, TestPrefix};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
@@ -115,6 +115,32 @@ pub fn function_ranges(path: &Path, text: &str) -> Vec<FunctionRange> {
         functions.collect()
     });
     ranges.unwrap_or_default()
+}
+
+/// `text` with spaces in the bodies of its public functions that are named like tests. All else keeps its offset.
+pub(crate) fn without_test_bodies(path: &Path, text: &str) -> String {
+    let mut rest = text.to_owned();
+    // The parser skips this mark, and its offsets would not be those of `text`.
+    if text.starts_with('\u{feff}') {
+        return rest;
+    }
+    with_tree(path, text, |unit| {
+        let contracts = unit.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Contract(contract) => Some(contract),
+            _ => None,
+        });
+        for member in contracts.flat_map(|contract| contract.body.iter()) {
+            if let ItemKind::Function(ast::ItemFunction { header, body: Some(_), body_span, .. }) =
+                &member.kind
+                && matches!(header.visibility(), Some(Visibility::Public | Visibility::External))
+                && header.name.is_some_and(|name| TestPrefix::of(name.as_str()).is_some())
+            {
+                let body = body_span.to_range();
+                rest.replace_range(body.clone(), &format!("{{{}}}", " ".repeat(body.len() - 2)));
+            }
+        }
+    });
+    rest
 }
 
 fn collect_types(items: &[ast::Item<'_>], prefix: &str, found: &mut Declarations) {

@@ -60,7 +60,8 @@ impl<'a> Instrumented<'a> {
                 && !(selection.exclude_tests && is_test_file(project.config, file))
         })?;
         let (mut parts, mut probe_count) = (Vec::new(), 0);
-        let files = project.read(analysis.trees()?)?.into_iter();
+        // There a contract with a test is a suite, which gets no probes.
+        let files = project.read(analysis.trees(&|file| is_test_file(project.config, file))?)?.into_iter();
         let files = files.map(|file| solidity::instrument(&file, &mut parts, &mut probe_count)).collect();
         Ok(Self { project, files, parts, probe_count, compilers: analysis.compilers() })
     }

@@ -188,3 +188,15 @@ fn probes_that_do_not_compile_together_are_shared_out_or_given_up() {
     run.prints("| src/A.sol | 100.00% (2/2) | 100.00% (1/1) | 100.00% (0/0) | 100.00% (2/2) |");
     assert!(project.path("cache/skribe/coverage-1/out").exists());
 }
+
+#[test]
+fn helpers_among_the_tests_are_covered_whatever_their_names() {
+    let tests = "contract Helper {
+        function testable() internal pure returns (uint256) { return 1; }
+        function help() external pure { testable(); }
+    }
+    contract ATest { function testHelp() public { /* 📏 */ new Helper().help(); testFree(); } }
+    function testFree() pure { return; }";
+    let run = Project::new().solidity("test/A.t.sol", tests).run("coverage").exits(0);
+    run.prints("| test/A.t.sol | 100.00% (3/3) | 100.00% (3/3) | 100.00% (0/0) | 100.00% (3/3) |");
+}
