@@ -65,6 +65,9 @@ async function open(command) {
   assert.deepEqual(events, [url]);
   assert.equal(await page.locator("img, script").count(), 0);
   assert.equal(await page.locator("#f0-3 td > code").textContent(), `        require(open, "${MARKUP}");`);
+  await page.setViewportSize({ width: 400, height: 800 });
+  assert.equal(await page.locator("html").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
+  assert.equal(await page.getByRole("link", { name: "src/Gate.sol" }).evaluate((it) => it.getClientRects().length), 1);
   await page.getByRole("link", { name: "src/Gate.sol" }).click();
   assert.equal(await page.locator(":target").getAttribute("id"), "f0");
   return page;

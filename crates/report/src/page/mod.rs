@@ -112,7 +112,7 @@ fn cells(figures: &[Figure]) -> Markup {
             td {
                 (text)
                 @if let Some(percent) = percent {
-                    div .bar { div class=(Tone::of(*percent).class()) style=(format!("width:{percent:.0}%")) {} }
+                    div .bar .(Tone::of(*percent).class()) { div style=(format!("width:{percent:.0}%")) {} }
                 }
             }
         }
