@@ -24,7 +24,7 @@ pub(crate) fn digest_of(value: &impl Hash) -> Digest {
 }
 
 /// Raise this when the encoding or the meaning of anything under `cache/skribe` changes.
-const FORMAT: u32 = 6;
+const FORMAT: u32 = 7;
 
 /// Puts a checksum before `body`.
 pub(crate) fn seal(body: &[u8], settings: Digest) -> Vec<u8> {

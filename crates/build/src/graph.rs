@@ -1,7 +1,7 @@
 //! The project's source files and what they import, as they are on disk now.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     ops::Index,
     path::{Path, PathBuf},
@@ -91,6 +91,10 @@ impl SourceGraph {
             next += 1;
         }
         closure
+    }
+
+    pub(crate) fn closure_set(&self, files: &[FileId]) -> BTreeSet<FileId> {
+        self.closure(files.iter().copied()).into_iter().collect()
     }
 
     /// Covers all source that the compiler reads for `files`; `None` if some of it is missing.

@@ -21,7 +21,7 @@ use crate::{
     forge_cache::ForgeCache,
     graph::{FileId, Outlines, SourceGraph},
     plan::Plan,
-    select::Listed,
+    select::Listing,
     settings::{BuildSettings, Paths},
     toolchain::Probes,
 };
@@ -38,7 +38,7 @@ pub(crate) struct Index {
     pub outlines: Outlines,
     pub probes: Probes,
     /// Every contract in the project, after a digest of the sources and the plan for them.
-    pub listing: Option<(Digest, Vec<Listed>)>,
+    pub listing: Option<(Digest, Listing)>,
     /// Marks each state of a file that was left uncompiled, in which it has no error and links to no library.
     pub checked: BTreeSet<Digest>,
     /// The digest of Forge's cache file when it last agreed with `files`.
@@ -124,13 +124,16 @@ impl Index {
         is_in_out.then_some(found)
     }
 
-    /// The artifacts of those `inputs` and imports that have not changed since they were recorded.
-    pub(crate) fn unchanged(&self, inputs: &[FileId], graph: &SourceGraph, paths: &Paths) -> Vec<Artifact> {
-        let entries = graph.closure(inputs.iter().copied()).into_iter().filter_map(|file| {
-            let entry = self.files.get(strip_prefix(&graph[file].path, &paths.root))?;
-            (entry.sources == graph.digest([file])?).then_some(entry)
-        });
-        entries.flat_map(|entry| &entry.artifacts).filter(|it| it.is_on_disk()).cloned().collect()
+    /// The recorded artifacts of `file`, unless they or their sources have changed since.
+    pub(crate) fn unchanged(
+        &self,
+        file: FileId,
+        graph: &SourceGraph,
+        paths: &Paths,
+    ) -> impl Iterator<Item = &Artifact> {
+        let entry = self.files.get(strip_prefix(&graph[file].path, &paths.root));
+        let entry = entry.filter(|entry| Some(entry.sources) == graph.digest([file]));
+        entry.into_iter().flat_map(|entry| &entry.artifacts).filter(|it| it.is_on_disk())
     }
 
     /// Takes in the result of compiling `inputs`, and drops what that has made obsolete.

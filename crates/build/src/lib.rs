@@ -18,6 +18,7 @@ mod index;
 mod link;
 mod linkable;
 mod needs;
+mod omission;
 mod outline;
 mod parts;
 mod plan;

@@ -29,6 +29,15 @@ impl TestPrefix {
     }
 }
 
+/// Every contract of a project.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Listing {
+    Parsed(Vec<Listed>),
+    /// The parser cannot tell, and solc has not been asked.
+    Unparsed,
+    Compiled(Vec<Listed>),
+}
+
 /// What a filter needs to know of a contract.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listed {
@@ -37,8 +46,8 @@ pub struct Listed {
     pub name: String,
     /// Their signatures.
     pub tests: Vec<String>,
-    /// Whether it has code and takes no constructor arguments. An ABI does not tell.
-    pub(crate) can_run: Option<bool>,
+    /// Whether it has code and takes no constructor arguments. Only [`Listing::Parsed`] tells.
+    pub(crate) can_run: bool,
 }
 
 impl Listed {
@@ -48,7 +57,7 @@ impl Listed {
             source: id.source.clone(),
             name: id.display_name().to_owned(),
             tests: tests.map(|function| function.signature()).collect(),
-            can_run: None,
+            can_run: true,
         }
     }
 

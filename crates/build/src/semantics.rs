@@ -56,7 +56,7 @@ pub(crate) fn listing(paths: &Paths, files: &[PathBuf]) -> Option<Vec<Listed>> {
                 name: contract.name.to_string(),
                 // An override comes up beside the function that it overrides.
                 tests: BTreeSet::from_iter(signatures).into_iter().collect(),
-                can_run: Some(contract.can_be_deployed() && !takes_arguments),
+                can_run: contract.can_be_deployed() && !takes_arguments,
             })
         };
         gcx.hir.contract_ids().map(list).collect()

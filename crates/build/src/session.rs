@@ -17,6 +17,7 @@ use foundry_compilers::{
     utils::strip_prefix_owned,
 };
 use rayon::prelude::*;
+use skribe_config::FilterConfig;
 
 use crate::{
     Build, BuildError, ContractId, Diagnostics, OnProgress, Progress, Scope, SourceFacts,
@@ -28,7 +29,7 @@ use crate::{
     parts::Parts,
     plan::{Plan, Planner, language_of},
     refusal::Refusal,
-    select::{Listed, select},
+    select::{Listed, Listing, select},
     semantics,
     settings::{BuildSettings, Project, Restrictions, is_in_src_or_test},
     solc,
@@ -133,11 +134,11 @@ impl<'a> Session<'a> {
                     return Err(BuildError::NoSources);
                 }
             }
-            Scope::Tests(filter) if filter.is_empty() => {
+            Scope::Tests(filter) if filter.is_empty() || inputs.is_empty() => {
                 inputs.retain(|&file| is_in_src_or_test(&self.graph[file].path, paths));
             }
             Scope::Tests(filter) => {
-                let mut selected = select(self.listing()?, filter, paths);
+                let mut selected = self.select(filter)?;
                 let is_built = self.settings.skip_filter();
                 selected.retain(|file| is_built(file));
                 inputs = selected.iter().filter_map(|file| self.graph.find(file)).collect();
@@ -147,24 +148,35 @@ impl<'a> Session<'a> {
         Ok(if inputs.is_empty() { self.all_inputs.clone() } else { inputs })
     }
 
-    /// Every contract of the project.
-    pub(crate) fn listing(&mut self) -> Result<&[Listed], BuildError> {
+    /// Brings the index's listing up to date, as far as the parser can.
+    fn parse_listing(&mut self) -> Result<&mut Listing, BuildError> {
         let inputs = self.all_inputs.clone();
-        if inputs.is_empty() {
-            return Ok(&[]);
-        }
-        let Choice { toolchain, plan } = self.plan(&inputs)?;
-        let sources = self.graph.digest(inputs.iter().copied());
+        let (plan, sources) = (self.plan(&inputs)?.plan, self.graph.digest(inputs.iter().copied()));
         let key = digest_of(&(sources, &plan));
         let is_certain = sources.is_some() && plan.is_some();
         let listing = match self.index.listing.take() {
             Some((known, listing)) if is_certain && known == key => listing,
-            _ => match self.list_by_parser(&inputs, plan.as_ref()) {
-                Some(listing) => listing,
-                None => self.list_by_compiler(&inputs, toolchain)?,
-            },
+            _ => self.list_by_parser(&inputs, plan.as_ref()).map_or(Listing::Unparsed, Listing::Parsed),
         };
-        Ok(&self.index.listing.insert((key, listing)).1)
+        Ok(&mut self.index.listing.insert((key, listing)).1)
+    }
+
+    /// Every contract of the project, unless only solc can tell. If a source has no compiler, building says so.
+    pub(crate) fn parsed_listing(&mut self) -> Option<&[Listed]> {
+        let Listing::Parsed(listed) = self.parse_listing().ok()? else { return None };
+        Some(listed)
+    }
+
+    /// The files that a run with `filter` builds.
+    fn select(&mut self, filter: &FilterConfig) -> Result<BTreeSet<PathBuf>, BuildError> {
+        let paths = &self.settings.paths;
+        if let Listing::Parsed(listed) | Listing::Compiled(listed) = self.parse_listing()? {
+            return Ok(select(listed, filter, paths));
+        }
+        let listed = self.list_by_compiler()?;
+        let selected = select(&listed, filter, paths);
+        self.index.listing = self.index.listing.take().map(|(key, _)| (key, Listing::Compiled(listed)));
+        Ok(selected)
     }
 
     /// Contracts that several compilers or profiles build get names that only those runs can tell.
@@ -176,21 +188,25 @@ impl<'a> Session<'a> {
     }
 
     /// What is not yet compiled costs an ABI-only compiler run.
-    fn list_by_compiler(
-        &mut self,
-        inputs: &[FileId],
-        tools: Toolchain<'a>,
-    ) -> Result<Vec<Listed>, BuildError> {
-        let mut project = self.settings.project(self.restrictions.clone(), tools)?;
-        project.no_artifacts = true;
-        project.update_output_selection(|selection| {
-            *selection = OutputSelection::common_output_selection(["abi".to_owned()]);
-        });
-        let output = self.update(&project, inputs)?;
+    fn list_by_compiler(&mut self) -> Result<Vec<Listed>, BuildError> {
+        let inputs = self.all_inputs.clone();
+        let toolchain = self.plan(&inputs)?.toolchain;
+        let project = self.abi_project(toolchain)?;
+        let output = self.update(&project, &inputs)?;
         let listed = output.artifact_ids().filter_map(|(id, json)| {
             Some(Listed::new(&ContractId::new(id, project.root()), json.abi.as_ref()?))
         });
         Ok(listed.collect())
+    }
+
+    /// A project that generates no code and writes no artifacts.
+    pub(crate) fn abi_project(&self, toolchain: Toolchain<'a>) -> Result<Project<'a>, BuildError> {
+        let mut project = self.settings.project(self.restrictions.clone(), toolchain)?;
+        project.no_artifacts = true;
+        project.update_output_selection(|selection| {
+            *selection = OutputSelection::common_output_selection(["abi".to_owned()]);
+        });
+        Ok(project)
     }
 
     /// Looks `inputs` up, or else [compiles](Self::compile) them.
@@ -234,7 +250,9 @@ impl<'a> Session<'a> {
         // With several compilers or profiles, contracts get their names only at the end.
         toolchain.parts = parts.filter(|_| plan.is_some_and(|plan| plan.len() == 1));
         if let Some(parts) = toolchain.parts {
-            parts.begin(self.facts(), self.index.unchanged(inputs, &self.graph, paths));
+            let files = self.graph.closure(inputs.iter().copied()).into_iter();
+            let unchanged = files.flat_map(|file| self.index.unchanged(file, &self.graph, paths));
+            parts.begin(self.facts(), unchanged.cloned().collect());
         }
         let project = self.settings.project(self.restrictions.clone(), toolchain)?;
         let output = self.update(&project, inputs).inspect_err(|error| {

@@ -118,6 +118,15 @@ fn a_library_of_a_contract_that_no_test_imports_is_deployed() {
 }
 
 #[test]
+fn files_of_one_name_get_the_folders_of_a_full_build() {
+    let project = project("() public { emit log_uint(vm.getCode('out/Used.sol/Used.json').length); }")
+        .solidity("src/Used.sol", "import './deep/Used.sol';")
+        .solidity("src/deep/Used.sol", "contract Used { uint public n; }")
+        .solidity("src/a/Used.sol", "contract Used {}");
+    compare(&project, "--mc A").run.exits(0);
+}
+
+#[test]
 fn an_error_in_a_file_that_is_left_out_ends_the_run() {
     let project = project("() public { vm.writeLine('acted', 'x'); }");
     for (code, message) in
@@ -149,6 +158,9 @@ fn each_shard_compiles_its_own_suites() {
         together.append(without_durations(logged.run.json()).as_object_mut().unwrap());
     }
     assert_eq!(together.len(), 2);
+    // As without a shard, scripts are not built.
+    let project = project.solidity("script/Broken.s.sol", "contract Broken {");
+    project.run("test --shard 1/2").exits(0).prints("T0");
     assert_eq!(Value::Object(together), without_durations(project.run(JSON).json()));
 }
 
