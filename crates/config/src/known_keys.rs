@@ -36,16 +36,18 @@ pub(crate) const SECTIONS: [&str; 12] = [
 ];
 
 /// Keys of Forge's that change nothing about a build or a test's result.
-const IGNORED: [&str; 12] = [
+const IGNORED: [&str; 14] = [
     "auto_detect_solc",
     "bypass_prevrandao",
     "create2_library_salt",
     "eth_rpc_curl",
     "etherscan_api_key",
     "extends",
+    "names",
     "no_rpc_rate_limit",
     "root",
     "script_execution_protection",
+    "sizes",
     "sparse_mode",
     "transaction_timeout",
     "tx_origin",

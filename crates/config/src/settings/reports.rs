@@ -12,16 +12,12 @@ pub struct ReportsConfig {
     pub verbosity: u8,
     pub show_progress: bool,
     pub live_logs: bool,
-    /// List the compiled contracts.
-    pub names: bool,
-    /// List the compiled contracts' sizes.
-    pub sizes: bool,
     pub gas_reports: Vec<String>,
     pub gas_reports_ignore: Vec<String>,
     pub gas_reports_include_tests: bool,
-    /// The folder of the `snapshotGas*` and `snapshotValue` cheatcodes' files.
     /// The files that coverage and mutation testing leave out.
     pub no_match_coverage: Option<Pattern>,
+    /// The folder of the `snapshotGas*` and `snapshotValue` cheatcodes' files.
     pub snapshots: PathBuf,
     pub gas_snapshot_check: bool,
     pub gas_snapshot_emit: bool,
@@ -35,8 +31,6 @@ impl Default for ReportsConfig {
             verbosity: 0,
             show_progress: false,
             live_logs: false,
-            names: false,
-            sizes: false,
             gas_reports: vec!["*".to_owned()],
             gas_reports_ignore: Vec::new(),
             gas_reports_include_tests: false,

@@ -37,12 +37,10 @@ pub(crate) struct BuildCommand {
 
 impl BuildCommand {
     pub(crate) fn run(&self, global: &GlobalFlags, console: &Console) -> Result<ExitCode, Error> {
-        let mut overrides = Overrides::default();
-        overrides.switch_on("names", self.names).switch_on("sizes", self.sizes);
-        let config = self.project.load(global, overrides, console)?;
+        let config = self.project.load(global, Overrides::default(), console)?;
         let paths = self.paths.iter().map(|path| locate(&config, path)).collect::<Result<Vec<_>, _>>()?;
         let scope = if paths.is_empty() { Scope::Everything } else { Scope::Paths(&paths) };
-        if global.json && !config.reports.names && !config.reports.sizes {
+        if global.json && !self.names && !self.sizes {
             let mut json = None;
             let built =
                 with_progress(console, |it| skribe_build::compile_to_json(&config, scope, it, &mut json));
@@ -53,11 +51,11 @@ impl BuildCommand {
         if !global.json {
             console.print(outcome);
         }
-        if config.reports.names {
+        if self.names {
             let names = Names::of(&build);
             console.print(if global.json { names.json() } else { names.text() });
         }
-        if config.reports.sizes {
+        if self.sizes {
             let sizes = Sizes::of(&build);
             console.print(if global.json { sizes.json() } else { sizes.text(console.tables) });
             sizes.broken_limit(self.ignore_eip_3860).map_or(Ok(()), |limit| Err(Error::TooLarge(limit)))?;

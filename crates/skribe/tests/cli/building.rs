@@ -62,10 +62,9 @@ fn names_and_sizes_describe_the_contracts() {
 #[test]
 fn sizes_fails_on_a_contract_too_large_to_deploy() {
     let code = format!("contract Big {{ string public constant S = '{}'; }}", "x".repeat(25_000));
-    Project::new()
-        .solidity("src/Big.sol", &code)
-        .run("build --sizes")
-        .exits(1)
-        .prints("| Big ")
-        .says("EIP-170: 24576 bytes");
+    let project = Project::new().settings("names = true\nsizes = true").solidity("src/Big.sol", &code);
+    project.run("build --sizes").exits(1).prints("| Big ").says("EIP-170: 24576 bytes");
+    // Forge heeds only the flags.
+    let plain = project.run("build").exits(0);
+    assert!(!plain.stdout.contains("Big") && plain.stderr.is_empty(), "{plain:?}");
 }
