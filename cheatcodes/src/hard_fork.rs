@@ -8,10 +8,17 @@ use skribe_config::EvmVersion;
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, setEvmVersionCall { evm }| {
         let version = evm.parse().map_err(|_| error!("invalid evm version {evm}"))?;
-        cx.occasional_mut().hard_fork = Some(hard_fork_of(version));
+        cx.occasional_mut().hard_fork = Some(version);
         Ok(())
     });
-    table.add(|cx, _: getEvmVersionCall| Ok(cx.evm.ctx().cfg.spec.to_string().to_lowercase()));
+    table.add(|cx, _: getEvmVersionCall| {
+        let chosen = cx.occasional().and_then(|it| it.hard_fork).unwrap_or(cx.config().execution_version());
+        Ok(match (cx.evm.ctx().cfg.spec, chosen) {
+            // The engine has one name for both.
+            (SpecId::PETERSBURG, EvmVersion::Constantinople) => chosen.to_string(),
+            (spec, _) => spec.to_string().to_lowercase(),
+        })
+    });
 }
 
 /// The engine's name for the hard fork that the compiler calls `version`.

@@ -4,6 +4,7 @@ use crate::{
     Cheats, Cx, Error, Result,
     arbitrary::{self, ArbitraryStorage},
     broadcast::Broadcasts,
+    hard_fork_of,
     mapping::{self, Mappings},
     safe_memory::SafeMemory,
     state_diff::{self, AccessLog},
@@ -11,10 +12,8 @@ use crate::{
 };
 use alloy_eips::eip2930::AccessList;
 use alloy_primitives::Address;
-use revm::{
-    interpreter::{CallInputs, CreateInputs, CreateOutcome, Interpreter, InterpreterResult},
-    primitives::hardfork::SpecId,
-};
+use revm::interpreter::{CallInputs, CreateInputs, CreateOutcome, Interpreter, InterpreterResult};
+use skribe_config::EvmVersion;
 use skribe_evm::{Context, Evm, OpcodeSet};
 
 #[derive(Clone, Debug, Default)]
@@ -23,7 +22,7 @@ pub(crate) struct Occasional {
     pub access_log: Option<AccessLog>,
     pub arbitrary_storage: ArbitraryStorage,
     pub broadcasts: Broadcasts,
-    pub hard_fork: Option<SpecId>,
+    pub hard_fork: Option<EvmVersion>,
     pub intercepts_init_code: bool,
     pub mappings: Option<Mappings>,
     pub safe_memory: SafeMemory,
@@ -52,8 +51,8 @@ impl Occasional {
     /// Comes first for every frame, those of cheatcodes included.
     #[cold]
     pub(crate) fn switch_hard_fork(&self, evm: &mut Evm) {
-        if let Some(spec) = self.hard_fork {
-            evm.set_spec(spec);
+        if let Some(version) = self.hard_fork {
+            evm.set_spec(hard_fork_of(version));
         }
     }
 

@@ -167,8 +167,10 @@ contract HardForkTest is Test {
         vm.setEvmVersion("atlantis");
     }
 
-    function test_constantinopleIsPetersburg() public {
+    function test_constantinopleKeepsItsName() public {
         vm.setEvmVersion("constantinople");
+        assertEq(vm.getEvmVersion(), "constantinople");
+        vm.setEvmVersion("petersburg");
         assertEq(vm.getEvmVersion(), "petersburg");
     }
 }
