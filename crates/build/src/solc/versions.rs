@@ -67,8 +67,11 @@ fn downloadable(graph: &SourceGraph) -> BTreeSet<Version> {
     let pragmas = graph.files().iter().filter_map(|file| file.outline.pragma.as_ref());
     let later: Vec<_> = pragmas
         .flat_map(|pragma| &pragma.comparators)
-        .filter(|bound| matches!(bound.op, Op::Exact | Op::GreaterEq | Op::Caret | Op::Tilde))
-        .map(|bound| Version::new(bound.major, bound.minor.unwrap_or(0), bound.patch.unwrap_or(0)))
+        .filter(|bound| !matches!(bound.op, Op::Less | Op::LessEq))
+        .map(|bound| {
+            let patch = bound.patch.unwrap_or(0).saturating_add((bound.op == Op::Greater).into());
+            Version::new(bound.major, bound.minor.unwrap_or(0), patch)
+        })
         .filter(|version| Some(version) > known.last())
         .collect();
     known.into_iter().chain(later).collect()

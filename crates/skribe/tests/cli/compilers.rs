@@ -39,6 +39,12 @@ fn old_and_new_releases_give_verdicts_places_and_coverage() {
 }
 
 #[test]
+fn a_pragma_can_ask_for_a_release_that_skribe_does_not_know() {
+    let project = Project::empty().file("src/A.sol", "pragma solidity >0.8.38 <0.8.40; contract A {}");
+    project.run("build --names").exits(0).prints("0.8.39");
+}
+
+#[test]
 fn a_package_that_holds_another_release_is_refused() {
     let project = project("0.8.29");
     let module = "exports._solidity_compile = 1; exports.cwrap = () => () => '0.8.2+commit.661d1103';";
