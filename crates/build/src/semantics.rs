@@ -6,6 +6,7 @@ use std::{
 };
 
 use foundry_compilers::{Graph, artifacts::Source, resolver::parse::SolParser, utils::strip_prefix};
+use path_slash::PathExt;
 use solar::sema::{
     Gcx,
     hir::{Contract, FunctionId, ItemId, Type, TypeKind},
@@ -52,7 +53,7 @@ pub(crate) fn listing(paths: &Paths, files: &[PathBuf]) -> Option<Vec<Listed>> {
             let takes_arguments = contract.ctor.is_some_and(|id| !gcx.hir.function(id).parameters.is_empty());
             // A library's ABI leaves out some of its functions, and spells types in its own way.
             (tests.is_empty() || !contract.kind.is_library()).then(|| Listed {
-                source: strip_prefix(file, &paths.root).to_owned(),
+                source: strip_prefix(file, &paths.root).to_slash_lossy().into_owned().into(),
                 name: contract.name.to_string(),
                 // An override comes up beside the function that it overrides.
                 tests: BTreeSet::from_iter(signatures).into_iter().collect(),

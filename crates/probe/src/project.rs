@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use path_slash::PathExt;
 use rayon::prelude::*;
 use skribe_build::{Analysis, Build, BuildError, Diagnostics, Edits, OnProgress, Scope, SyntaxTree};
 use skribe_config::{Config, EvmConfig};
@@ -35,7 +36,7 @@ impl<'a> Project<'a> {
     pub(crate) fn analyse(&self, is_wanted: impl Fn(&Path) -> bool) -> Result<Analysis<'a>, BuildError> {
         let Config { root, reports, .. } = self.config;
         let is_excluded = |file: &Path| {
-            let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+            let name = file.strip_prefix(root).unwrap_or(file).to_slash_lossy();
             reports.no_match_coverage.as_ref().is_some_and(|pattern| pattern.is_match(&name))
         };
         Analysis::new(self.config, self.scope, &|file| is_wanted(file) && !is_excluded(file), self.progress)
