@@ -1,6 +1,6 @@
 //! Whole accounts, in the format of a genesis file's `alloc`.
 
-use crate::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Result, Table, files};
+use crate::{CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Result, Table, budget::RECORD_BYTES, files};
 use alloy_primitives::{Address, B256, Bytes, U64, U256, address};
 use revm::{
     context::{JournalTr, journaled_state::account::JournaledAccountTr},
@@ -68,6 +68,7 @@ impl Alloc {
     fn install(self, cx: &mut Cx<'_>, address: Address) -> Result<()> {
         let code = self.code.map(Bytecode::new_raw_checked).transpose();
         let code = code.map_err(|cause| error!("invalid code for {address}: {cause}"))?;
+        cx.budget().keep(self.storage.as_ref().map_or(0, BTreeMap::len) * RECORD_BYTES);
         let journal = &mut cx.evm.ctx_mut().journaled_state;
         journal.load_account_mut(address)?.set_balance(self.balance);
         if let Some(code) = code {

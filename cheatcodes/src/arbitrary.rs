@@ -1,6 +1,6 @@
 //! Storage whose unset slots read as random values, and copying storage.
 
-use crate::{Cheats, Cx, Result, Table, operands::operands, random};
+use crate::{Cheats, Cx, Result, Table, budget::RECORD_BYTES, operands::operands, random};
 use alloy_primitives::{
     Address, U256,
     map::{AddressMap, U256Map},
@@ -68,6 +68,7 @@ fn copy(cx: &mut Cx<'_>, from: Address, to: Address) -> Result<()> {
         arbitrary.copies.insert(to, from);
     }
     let copied = cx.account(from)?.storage.clone();
+    cx.budget().keep(copied.len() * RECORD_BYTES);
     let storage = &mut cx.account_mut(to)?.storage;
     // The target's other slots are reset rather than dropped: a revert expects to find them.
     for slot in storage.values_mut() {

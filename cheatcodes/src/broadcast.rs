@@ -1,11 +1,12 @@
 //! Calls as a script would send them. In a test nothing is sent: only senders and nonces change.
 
-use crate::{Cx, Result, Table, context::account_mut, delegation::Attached, keys, prank::Span};
+use crate::{
+    Cx, Result, Table, block::ensure_blobs, context::account_mut, delegation::Attached, keys, prank::Span,
+};
 use alloy_primitives::{Address, U256};
 use revm::{
     context::JournalTr,
     interpreter::{CallInputs, CreateInputs},
-    primitives::hardfork::SpecId,
 };
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::Evm;
@@ -24,11 +25,7 @@ pub(crate) fn register(table: &mut Table) {
         Ok(())
     });
     table.add(|cx, _: attachBlobCall| {
-        ensure!(
-            cx.evm.ctx().cfg.spec >= SpecId::CANCUN,
-            "`attachBlob` is not supported before the Cancun hard fork; \
-             see EIP-4844: https://eips.ethereum.org/EIPS/eip-4844"
-        );
+        ensure_blobs(cx, "attachBlob")?;
         cx.occasional_mut().broadcasts.has_blob = true;
         Ok(())
     });

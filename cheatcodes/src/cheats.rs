@@ -1,8 +1,8 @@
 //! The cheatcodes as the engine sees them: the order in which the families act on each frame.
 
 use crate::{
-    CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Error, FAILURE_SLOT, Record, Result, State, console, deploy,
-    expect, mock, occasional, table,
+    CHEATCODE_ADDRESS, CONSOLE_ADDRESS, Cx, Error, FAILURE_SLOT, Record, Result, State, budget::RECORD_BYTES,
+    console, deploy, expect, mock, occasional, prices, table,
 };
 use alloy_primitives::{Address, Bytes, Log, U256, keccak256};
 use alloy_sol_types::{Revert, SolError, SolValue};
@@ -17,6 +17,9 @@ use skribe_build::{Build, Contract};
 use skribe_config::Config;
 use skribe_evm::{Context, Evm, EvmError, FrameKind, FrameSummary, Hooks, Journal, OpcodeSet, WorldError};
 use std::sync::Arc;
+
+/// What a transaction that went past a limit keeps of its logs.
+const LOGS_OF_A_RUNAWAY: usize = 100;
 
 /// The test contract that is running, and its project.
 #[derive(Clone)]
@@ -91,12 +94,18 @@ impl Cheats {
         self.state.active.random.stream()
     }
 
+    #[inline]
+    pub(crate) fn check_budget(&mut self) -> Result<()> {
+        self.record.budget.check(&self.suite.config)
+    }
+
     fn run_cheatcode(&mut self, evm: &mut Evm, call: &CallInputs) -> Result<Bytes> {
         crate::fork::check_access(self, evm, call.caller)?;
         let memory = evm.ctx().local.clone();
         let mut cx = Cx { cheats: self, evm, caller: call.caller, gas_limit: call.gas_limit };
         match table::dispatch(&mut cx, &call.input.as_bytes_local(&memory)) {
             Err(Error::Assertion(message)) if !cx.config().cheatcodes.assertions_revert => {
+                cx.budget().keep(RECORD_BYTES + message.len());
                 cx.cheats.print(&message);
                 cx.store(CHEATCODE_ADDRESS, FAILURE_SLOT, U256::ONE).map(|()| Bytes::new())
             }
@@ -105,7 +114,13 @@ impl Cheats {
     }
 
     fn run_console(&mut self, calldata: &[u8]) -> Result<()> {
-        if !console::is_valid(calldata) {
+        let size = console::size(calldata);
+        // Counted even where nothing is collected, so that no verdict depends on the verbosity.
+        self.record.budget.keep(size.unwrap_or_default());
+        self.record.budget.work(prices::QUICK);
+        self.record.budget.handle(calldata.len());
+        self.check_budget()?;
+        if size.is_none() {
             return Err(Error::Data(Revert::from("not a call of the console").abi_encode().into()));
         }
         if self.collects_logs {
@@ -146,7 +161,7 @@ impl Cheats {
         self.state.active.pranks.apply_to_call(evm, call)?;
         let answer = mock::answer(&mut self.state, evm, call);
         if let (Some(occasional), None) = (&mut self.state.active.occasional, &answer) {
-            occasional.start_call(evm, call)?;
+            occasional.start_call(evm, call, &mut self.record.budget)?;
         }
         Ok(answer)
     }
@@ -158,7 +173,7 @@ impl Cheats {
         }
         active.pranks.apply_to_create(evm, create)?;
         if let Some(occasional) = &mut active.occasional {
-            occasional.start_create(evm, create)?;
+            occasional.start_create(evm, create, &mut self.record.budget)?;
         }
         deploy::ensure_needs_no_factory(self, evm, create)?;
         crate::fork::grant_on_create(self, evm, create)
@@ -192,6 +207,33 @@ impl Cheats {
             crate::fork::diagnose(self, evm, target, result);
         }
         replaced
+    }
+
+    /// Counts what a frame that ended with the meter paused has not paid for.
+    #[cold]
+    fn count_unmetered_frame(&mut self, evm: &Evm, kind: FrameKind, result: &InterpreterResult) {
+        let budget = &mut self.record.budget;
+        budget.work(prices::QUICK);
+        budget.handle(result.gas.memory().words_num * U256::BYTES);
+        match kind {
+            _ if !result.is_ok() => {}
+            FrameKind::Create { .. } => budget.keep(result.output.len()),
+            FrameKind::Call { target, .. }
+                if evm.journal().warm_addresses.precompiles().contains(&target) =>
+            {
+                budget.work(result.gas.total_gas_spent());
+            }
+            FrameKind::Call { .. } => {}
+        }
+    }
+
+    /// No expectation can make a transaction pass that went past a limit.
+    #[cold]
+    fn fail_runaway(&mut self, result: &mut InterpreterResult) {
+        if let Err(error) = self.record.budget.verdict() {
+            (result.result, result.output) = reverted(error);
+            self.record.logs.truncate(LOGS_OF_A_RUNAWAY);
+        }
     }
 
     /// A transaction that reverts takes its deals with it.
@@ -265,13 +307,20 @@ impl Hooks for Cheats {
             }
             _ => unreachable!("a frame ends as it began"),
         }
+        if self.state.active.metering.is_paused() {
+            self.count_unmetered_frame(evm, frame.kind, result.interpreter_result());
+        }
         self.state.active.metering.end_frame(evm.depth());
+        if evm.depth() == 0 && self.record.budget.is_exceeded() {
+            self.fail_runaway(result.interpreter_result_mut());
+        }
         if evm.depth() == 0 && result.instruction_result().is_revert() {
             self.undo_deals(evm);
         }
     }
 
     fn log(&mut self, log: Log) -> Result<(), Bytes> {
+        self.record.budget.keep(RECORD_BYTES + log.data.data.len());
         let active = &mut self.state.active;
         active.recorders.see_log(&log);
         let verdict = active.expectations.emits.see_log(&log);
@@ -288,6 +337,7 @@ impl Hooks for Cheats {
             | active.occasional.as_ref().map_or(OpcodeSet::NONE, |occasional| occasional.watched())
             | active.expectations.emits.watched()
             | self.record.debug_steps.watched()
+            | self.record.budget.watched()
             | crate::diagnosis::WATCHED.when(self.explains_reverts)
     }
 
@@ -296,15 +346,16 @@ impl Hooks for Cheats {
     }
 
     fn ran_unmetered(&mut self, ctx: &Context, opcodes: u64) -> Result<(), Bytes> {
-        let allowed = self.suite.config.evm.unmetered_opcodes.max(ctx.tx.gas_limit);
-        self.record.unmetered.count(opcodes, allowed).map_err(Error::into_revert_data)
+        let verdict = self.record.budget.check_unmetered(&self.suite.config, opcodes, &ctx.journaled_state);
+        verdict.map_err(Error::into_revert_data)
     }
 
     fn before_opcode(&mut self, ctx: &mut Context, interpreter: &mut Interpreter) -> Result<(), Bytes> {
-        let active = &mut self.state.active;
-        active.metering.before_opcode(ctx.journaled_state.depth, &mut interpreter.gas);
-        self.record.debug_steps.before_opcode(ctx.journaled_state.depth, interpreter);
-        active.recorders.before_opcode(interpreter);
+        self.check_budget().map_err(Error::into_revert_data)?;
+        let (active, budget) = (&mut self.state.active, &mut self.record.budget);
+        active.metering.before_opcode(ctx.journaled_state.depth, &mut interpreter.gas, budget);
+        self.record.debug_steps.before_opcode(ctx.journaled_state.depth, interpreter, budget);
+        active.recorders.before_opcode(interpreter, budget);
         if self.explains_reverts {
             self.record.diagnosis.before_opcode(ctx, interpreter);
         }

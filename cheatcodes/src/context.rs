@@ -1,7 +1,8 @@
 //! What a cheatcode's handler can reach.
 
 use crate::{
-    Cheats, Result,
+    Cheats, Error, Result,
+    budget::{Budget, RECORD_BYTES},
     state::{Active, Stored},
 };
 use alloy_primitives::{Address, Bytes, U256};
@@ -47,6 +48,16 @@ impl Cx<'_> {
         self.cheats.state.stored_mut()
     }
 
+    pub(crate) fn budget(&mut self) -> &mut Budget {
+        &mut self.cheats.record.budget
+    }
+
+    /// Counts work before it is done, and fails if there is no budget for it.
+    pub(crate) fn afford(&mut self, work: u64) -> Result<()> {
+        self.budget().work(work);
+        self.cheats.check_budget()
+    }
+
     pub(crate) fn rng(&mut self) -> &mut ChaCha20Rng {
         self.cheats.rng()
     }
@@ -67,6 +78,7 @@ impl Cx<'_> {
         self.build().whole();
         let result = self.cheats.record.tape.replay().unwrap_or_else(|| act(self));
         self.cheats.record.tape.record(&result);
+        self.budget().keep(RECORD_BYTES + result.as_ref().map_or_else(Error::len, |bytes| bytes.len()));
         self.cheats.suite.probes.as_ref().inspect(|probes| probes.go_outside());
         result
     }

@@ -19,6 +19,7 @@ pub(crate) fn register(table: &mut Table) {
         Ok(())
     });
     table.add(|cx, getLabelCall { account }| {
+        cx.cheats.record.budget.handle(cx.cheats.record.labels.len());
         Ok(cx.cheats.label_of(account).cloned().unwrap_or_else(|| format!("unlabeled:{account}")))
     });
 

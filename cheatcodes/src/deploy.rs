@@ -67,7 +67,7 @@ fn run_below(cx: &mut Cx<'_>, create: CreateInputs) -> Result<FrameResult> {
     cx.evm.journal_mut().depth += 1;
     let result = cx.evm.run_frame(cx.cheats, FrameInput::Create(Box::new(create)));
     cx.evm.journal_mut().depth -= 1;
-    Ok(result?)
+    Ok(result.inspect(|result| cx.budget().forgive(result.gas().total_gas_spent()))?)
 }
 
 fn deployer(cx: &mut Cx<'_>) -> Result<Address> {

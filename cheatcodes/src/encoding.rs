@@ -9,7 +9,7 @@ use base64::{
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_config::CREATE2_FACTORY;
 
-use crate::Table;
+use crate::{Table, values::ensure_list_fits};
 
 pub(crate) fn register(table: &mut Table) {
     table.pure(|call: toBase64_0Call| Ok(STANDARD.encode(call.data)));
@@ -19,7 +19,9 @@ pub(crate) fn register(table: &mut Table) {
 
     table.pure(|call: toRlpCall| Ok(alloy_rlp::encode(call.data)));
     table.pure(|call: fromRlpCall| {
-        Vec::<Bytes>::decode(&mut &call.rlp[..]).map_err(|cause| error!("Failed to decode RLP: {cause}"))
+        let items = Vec::<Bytes>::decode(&mut &call.rlp[..]);
+        let items = items.map_err(|cause| error!("Failed to decode RLP: {cause}"))?;
+        ensure_list_fits(items.len()).map(|()| items)
     });
 
     table.pure(|call: ensNamehashCall| Ok(namehash(&call.name)));

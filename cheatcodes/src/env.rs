@@ -9,7 +9,7 @@ use skribe_config::{Secret, UnsetVariable};
 
 use crate::{
     Result, Table,
-    values::{Typed, parse_secret},
+    values::{Typed, ensure_fits, ensure_list_fits, parse_secret},
 };
 
 /// What `setEnv` has set. All tests share it, as they would the real environment, which threads cannot safely change.
@@ -31,6 +31,8 @@ pub(crate) fn register(table: &mut Table) {
     table.external(|_, call: setEnvCall| set(call.name, call.value));
     table.external(|_, call: envExistsCall| Ok(var(&call.name).is_ok()));
     table.external(|_, call: resolveEnvCall| {
+        let longest = OVERLAY.read().values().map(String::len).max().unwrap_or_default();
+        ensure_fits(call.input.matches("${").count().saturating_mul(longest))?;
         reveal(&Secret::new(call.input)).map_err(|cause| error!("failed to resolve env var: {cause}"))
     });
     readers!(table, bool: envBool_0Call, envBool_1Call, envOr_0Call, envOr_7Call);
@@ -79,6 +81,7 @@ fn read<T: Typed>(name: &str) -> Result<T> {
 
 fn read_list<T: Typed>(name: &str, delimiter: &str) -> Result<Vec<T>> {
     let text = required(name)?;
+    ensure_list_fits(text.split(delimiter).count())?;
     let mut items = text.split(delimiter).map(str::trim).peekable();
     if items.peek().is_none_or(|first| first.is_empty()) {
         return Ok(Vec::new());

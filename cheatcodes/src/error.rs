@@ -17,6 +17,13 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Message(message) | Self::Assertion(message) => message.len(),
+            Self::Data(data) => data.len(),
+        }
+    }
+
     pub(crate) fn into_message(self) -> String {
         match self {
             Self::Message(message) | Self::Assertion(message) => message,

@@ -1,6 +1,6 @@
 //! Pausing the gas meter, and named gas figures.
 
-use crate::{Cx, Result, Table};
+use crate::{Cx, Result, Table, budget::Budget};
 use alloy_primitives::U256;
 use revm::interpreter::Gas;
 use skribe_cheatcodes_spec::Vm::{self, *};
@@ -25,7 +25,7 @@ pub(crate) fn register(table: &mut Table) {
     table.add(|cx, _: resetGasMeteringCall| {
         let metering = &mut cx.active().metering;
         (metering.frozen, metering.must_reset) = (None, true);
-        Ok(())
+        cx.cheats.record.budget.check_unmetered(&cx.cheats.suite.config, 0, cx.evm.journal())
     });
     table.add(|cx, _: lastCallGasCall| {
         let gas = last_call(cx)?;
@@ -80,12 +80,19 @@ impl Metering {
     /// Whether the meter just runs.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.frozen.is_none() && self.watched() == OpcodeSet::NONE
+        self.watched() == OpcodeSet::NONE
     }
 
     #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {
+        // The engine would keep the logs of an endless loop for ever.
         OpcodeSet::ALL.when(self.must_reset || self.section.is_some())
+            | OpcodeSet::LOGS.when(self.is_paused())
+    }
+
+    #[inline]
+    pub(crate) fn is_paused(&self) -> bool {
+        self.frozen.is_some()
     }
 
     #[inline]
@@ -98,8 +105,9 @@ impl Metering {
     }
 
     #[inline]
-    pub(crate) fn before_opcode(&mut self, depth: usize, gas: &mut Gas) {
+    pub(crate) fn before_opcode(&mut self, depth: usize, gas: &mut Gas, budget: &mut Budget) {
         if std::mem::take(&mut self.must_reset) {
+            budget.forgive(gas.total_gas_spent());
             *gas.tracker_mut() = *Gas::new(gas.limit()).tracker();
         }
         if let Some(section) = self.section.as_mut().filter(|section| section.depth == depth) {
@@ -116,24 +124,6 @@ impl Metering {
         if let Some(frozen) = &mut self.frozen {
             frozen.retain(|(frame, _)| *frame <= depth);
         }
-    }
-}
-
-/// The opcodes that a transaction has run with the meter paused, where gas cannot end an endless loop.
-#[derive(Debug, Default)]
-pub struct Unmetered(u64);
-
-impl Unmetered {
-    pub fn opcodes(&self) -> u64 {
-        self.0
-    }
-
-    /// Once this fails it fails at every opcode, so that no caller can catch it and go on.
-    #[inline]
-    pub(crate) fn count(&mut self, opcodes: u64, allowed: u64) -> Result<()> {
-        self.0 += opcodes;
-        ensure!(self.0 <= allowed, "ran over {allowed} opcodes with gas metering paused; is a loop endless?");
-        Ok(())
     }
 }
 
@@ -175,19 +165,5 @@ fn stop_section(cx: &mut Cx<'_>, key: Option<Key>) -> Result<U256> {
             bail!("no gas snapshot was started with the name: {name} in group: {group}")
         }
         (None, None) => bail!("no active gas snapshot; call `startGasSnapshot` first"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn paused_work_is_bounded() {
-        let mut unmetered = Unmetered(30_000_000 - 1);
-        assert!(unmetered.count(1, 30_000_000).is_ok());
-        assert!(unmetered.count(1, 30_000_000).is_err());
-        assert!(unmetered.count(1, 30_000_000).is_err());
-        assert!(unmetered.count(1, u64::MAX).is_ok());
     }
 }

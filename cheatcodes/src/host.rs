@@ -8,14 +8,16 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use alloy_primitives::{Address, U256, hex};
+use alloy_primitives::{Address, Bytes, U256, hex};
 use console::Term;
 use parking_lot::Mutex;
+use skribe_abi::OneLine;
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_config::Config;
 
 use crate::{
-    Result, Table, env,
+    Cx, Result, Table, env,
+    prices::MILLISECOND_OF_SLEEP,
     values::{parse, parse_secret},
 };
 
@@ -46,11 +48,15 @@ pub(crate) fn register(table: &mut Table) {
     });
 
     table.external(|_, _: unixTimeCall| Ok(U256::from(UNIX_EPOCH.elapsed()?.as_millis())));
-    table.external(|_, call: sleepCall| {
+    table.add(|cx, call: sleepCall| {
         let duration = Duration::from_millis(call.duration.saturating_to());
         ensure!(duration <= MAX_SLEEP, "cannot sleep for more than {} milliseconds", MAX_SLEEP.as_millis());
-        thread::sleep(duration);
-        Ok(())
+        cx.afford(duration.as_millis() as u64 * MILLISECOND_OF_SLEEP)?;
+        let sleep = |_: &mut Cx<'_>| {
+            thread::sleep(duration);
+            Ok(Bytes::new())
+        };
+        cx.once(sleep).map(drop)
     });
 }
 
@@ -92,7 +98,7 @@ fn ask(config: &Config, question: String, read: fn(&Term) -> io::Result<String>)
     let _turn = TERMINAL.lock();
     let (sender, answer) = mpsc::channel();
     thread::spawn(move || {
-        sender.send(terminal.write_str(&format!("{question}: ")).and_then(|()| read(&terminal)))
+        sender.send(terminal.write_str(&format!("{}: ", OneLine(&question))).and_then(|()| read(&terminal)))
     });
     let answer = answer.recv_timeout(Duration::from_secs(config.cheatcodes.prompt_timeout));
     answer.map_err(|_| error!("Prompt timed out"))?.map_err(|cause| error!("IO error: {cause}"))

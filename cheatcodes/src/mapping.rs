@@ -2,6 +2,7 @@
 
 use crate::{
     Cx, Table,
+    budget::Budget,
     operands::{memory, operands},
 };
 use alloy_primitives::{
@@ -66,14 +67,17 @@ fn written_slots<'a>(cx: &'a Cx<'_>, account: Address, mapping: B256) -> &'a [B2
 }
 
 impl Mappings {
-    pub(crate) fn before_opcode(&mut self, interpreter: &Interpreter) {
+    pub(crate) fn before_opcode(&mut self, interpreter: &Interpreter, budget: &mut Budget) {
         let account = interpreter.input.target_address;
         match (interpreter.bytecode.opcode(), operands(interpreter)) {
             (KECCAK256, Some([offset, size])) if size == 64 => {
                 let words: [u8; 64] = memory(interpreter, offset);
                 let (key, mapping) = (B256::from_slice(&words[..32]), B256::from_slice(&words[32..]));
                 let entries = &mut self.0.entry(account).or_default().entries;
-                entries.entry(keccak256(words)).or_insert(Entry { key, mapping, is_written: false });
+                entries.entry(keccak256(words)).or_insert_with(|| {
+                    budget.keep(size_of::<(B256, Entry)>());
+                    Entry { key, mapping, is_written: false }
+                });
             }
             (SSTORE, Some([slot, _])) => self.0.entry(account).or_default().see_write(slot.into()),
             _ => {}

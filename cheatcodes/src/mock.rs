@@ -29,7 +29,8 @@ pub(crate) fn register(table: &mut Table) {
         mock(cx, c.callee, c.data, Some(c.msgValue), Revert, [c.revertData])
     });
     table.add(|cx, c: mockFunctionCall| {
-        let swaps = cx.state_mut().mocks.functions.entry(c.callee).or_default();
+        let swaps = cx.cheats.state.stored_mut().mocks.functions.entry(c.callee).or_default();
+        cx.cheats.record.budget.search(&*swaps);
         swaps.retain(|(calldata, _)| *calldata != c.data);
         swaps.push((c.data, c.target));
         Ok(())
@@ -70,7 +71,8 @@ fn mock(
         cx.evm.journal_mut().set_code(callee, Bytecode::new_legacy(Bytes::from_static(&[0])));
     }
     let prefix = prefix.into();
-    let mocks = cx.state_mut().mocks.calls.entry(callee).or_default();
+    let mocks = cx.cheats.state.stored_mut().mocks.calls.entry(callee).or_default();
+    cx.cheats.record.budget.search(&*mocks);
     mocks.retain(|mock| (&mock.prefix, mock.value) != (&prefix, value));
     mocks.push(MockedCall { prefix, value, status, outputs: outputs.into() });
     Ok(())
@@ -81,9 +83,12 @@ impl Mocks {
     #[inline]
     pub(crate) fn swap_code(&self, evm: &mut Evm, call: &mut CallInputs) -> Result<()> {
         let Some(swaps) = self.functions.get(&call.bytecode_address) else { return Ok(()) };
-        let calldata = call.input.bytes(evm.ctx());
         let swap_for = |key: &[u8]| swaps.iter().find(|(mocked, _)| mocked == key);
-        if let Some((_, source)) = swap_for(&calldata).or_else(|| swap_for(calldata.get(..4)?)) {
+        let swap = {
+            let calldata = call.input.as_bytes(evm.ctx());
+            swap_for(&calldata).or_else(|| swap_for(calldata.get(..4)?))
+        };
+        if let Some((_, source)) = swap {
             let info = &evm.ctx_mut().journaled_state.load_account_with_code(*source)?.info;
             call.bytecode_address = *source;
             call.known_bytecode = (info.code_hash, info.code.clone().unwrap_or_default());

@@ -4,6 +4,7 @@ use crate::{
     Cheats, Cx, Error, Result,
     arbitrary::{self, ArbitraryStorage},
     broadcast::Broadcasts,
+    budget::Budget,
     hard_fork_of,
     mapping::{self, Mappings},
     safe_memory::SafeMemory,
@@ -68,19 +69,29 @@ impl Occasional {
 
     /// Comes after pranks, for a call that no mock has answered.
     #[cold]
-    pub(crate) fn start_call(&mut self, evm: &mut Evm, call: &mut CallInputs) -> Result<()> {
+    pub(crate) fn start_call(
+        &mut self,
+        evm: &mut Evm,
+        call: &mut CallInputs,
+        budget: &mut Budget,
+    ) -> Result<()> {
         transaction::attach(self.access_list.as_ref(), evm);
         self.broadcasts.apply_to_call(evm, call)?;
-        self.access_log.as_mut().map_or(Ok(()), |log| log.start_call(evm.ctx_mut(), call))
+        self.access_log.as_mut().map_or(Ok(()), |log| log.start_call(evm.ctx_mut(), call, budget))
     }
 
     /// Comes after pranks.
     #[cold]
-    pub(crate) fn start_create(&mut self, evm: &mut Evm, create: &mut CreateInputs) -> Result<()> {
+    pub(crate) fn start_create(
+        &mut self,
+        evm: &mut Evm,
+        create: &mut CreateInputs,
+        budget: &mut Budget,
+    ) -> Result<()> {
         transaction::attach(self.access_list.as_ref(), evm);
         self.broadcasts.apply_to_create(evm, create)?;
         if let Some(log) = &mut self.access_log {
-            log.start_create(evm.ctx(), create);
+            log.start_create(evm.ctx(), create, budget);
         }
         Ok(())
     }
@@ -122,10 +133,10 @@ pub(crate) fn before_opcode(cheats: &mut Cheats, ctx: &mut Context, interpreter:
     arbitrary::before_opcode(cheats, ctx, interpreter);
     let Some(state) = &mut cheats.state.active.occasional else { return Ok(()) };
     if let Some(log) = &mut state.access_log {
-        log.before_opcode(ctx, interpreter);
+        log.before_opcode(ctx, interpreter, &mut cheats.record.budget);
     }
     if let Some(mappings) = &mut state.mappings {
-        mappings.before_opcode(interpreter);
+        mappings.before_opcode(interpreter, &mut cheats.record.budget);
     }
     state.safe_memory.before_opcode(ctx.journaled_state.depth, interpreter)
 }

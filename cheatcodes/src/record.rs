@@ -1,6 +1,6 @@
 //! Recording storage accesses and logs.
 
-use crate::{Cx, Table};
+use crate::{Cx, Table, budget::Budget};
 use alloy_primitives::{Address, B256};
 use revm::{
     bytecode::opcode::{SLOAD, SSTORE},
@@ -11,7 +11,8 @@ use skribe_evm::OpcodeSet;
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, _: recordCall| {
-        let recorders = &mut cx.active().recorders;
+        let recorders = &mut cx.cheats.state.active.recorders;
+        cx.cheats.record.budget.release(size_of_val(&recorders.accesses[..]));
         recorders.records_accesses = true;
         recorders.accesses.clear();
         Ok(())
@@ -21,7 +22,9 @@ pub(crate) fn register(table: &mut Table) {
         Ok(())
     });
     table.add(|cx, c: accessesCall| {
-        let all = cx.active().recorders.accesses.iter().filter(|access| access.account == c.target);
+        let accesses = &cx.cheats.state.active.recorders.accesses;
+        cx.cheats.record.budget.search(accesses);
+        let all = accesses.iter().filter(|access| access.account == c.target);
         // A write counts as a read too.
         let reads = all.clone().map(|access| access.slot).collect();
         Ok((reads, all.filter(|access| access.is_write).map(|access| access.slot).collect()))
@@ -72,11 +75,12 @@ impl Recorders {
     }
 
     #[inline]
-    pub(crate) fn before_opcode(&mut self, interpreter: &Interpreter) {
+    pub(crate) fn before_opcode(&mut self, interpreter: &Interpreter, budget: &mut Budget) {
         if self.records_accesses
             && let opcode @ (SLOAD | SSTORE) = interpreter.bytecode.opcode()
             && let Ok(slot) = interpreter.stack.peek(0)
         {
+            budget.keep(size_of::<SlotAccess>());
             let account = interpreter.input.target_address;
             self.accesses.push(SlotAccess { account, slot: slot.into(), is_write: opcode == SSTORE });
         }

@@ -1,6 +1,6 @@
 //! Saving the whole state and going back to it.
 
-use crate::{Cx, Result, Table, cheats::failure_is_pending, fork};
+use crate::{Cx, Result, Table, budget, cheats::failure_is_pending, fork};
 use alloy_primitives::{U256, map::U256Map};
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::{Env, Journal, World};
@@ -36,6 +36,7 @@ struct Snapshot {
     fork: Option<fork::ActiveFork>,
     journal: Journal,
     env: Env,
+    bytes: usize,
 }
 
 fn take(cx: &mut Cx<'_>) -> U256 {
@@ -44,7 +45,10 @@ fn take(cx: &mut Cx<'_>) -> U256 {
         world: cx.evm.world().clone(),
         journal: cx.evm.journal().clone(),
         env: cx.evm.env(),
+        bytes: size_of::<Snapshot>() + budget::bytes_of(cx.evm.journal()),
     };
+    cx.budget().handle(snapshot.bytes);
+    cx.budget().keep(snapshot.bytes);
     let snapshots = &mut cx.state_mut().snapshots;
     let id = snapshots.next_id;
     snapshots.next_id += U256::ONE;
@@ -54,6 +58,7 @@ fn take(cx: &mut Cx<'_>) -> U256 {
 
 fn restore(cx: &mut Cx<'_>, id: U256) -> bool {
     let Some(snapshot) = cx.state().snapshots.saved.get(&id).cloned() else { return false };
+    cx.budget().handle(snapshot.bytes);
     if failure_is_pending(cx.evm.journal()) {
         cx.state_mut().snapshots.hid_a_failure = true;
     }
@@ -64,10 +69,12 @@ fn restore(cx: &mut Cx<'_>, id: U256) -> bool {
 }
 
 fn delete(cx: &mut Cx<'_>, id: U256) -> bool {
-    cx.state_mut().snapshots.saved.remove(&id).is_some()
+    let deleted = cx.state_mut().snapshots.saved.remove(&id);
+    deleted.map(|snapshot| cx.budget().release(snapshot.bytes)).is_some()
 }
 
 fn delete_all(cx: &mut Cx<'_>) -> Result<()> {
-    cx.state_mut().snapshots.saved.clear();
+    let deleted = std::mem::take(&mut cx.state_mut().snapshots.saved);
+    cx.budget().release(deleted.values().map(|snapshot| snapshot.bytes).sum());
     Ok(())
 }

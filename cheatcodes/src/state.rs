@@ -2,9 +2,10 @@
 
 use crate::{
     Tape,
+    budget::Budget,
     diagnosis::Diagnosis,
     expect::Expectations,
-    gas::{GasSnapshots, Metering, Unmetered},
+    gas::{GasSnapshots, Metering},
     mock::Mocks,
     occasional::Occasional,
     prank::Pranks,
@@ -159,7 +160,7 @@ pub struct Record {
     pub world_before: Option<World>,
     /// The balances that `deal` replaced, which the journal does not know.
     pub(crate) balances_before_deals: Vec<(Address, U256)>,
-    pub unmetered: Unmetered,
+    pub budget: Budget,
     pub(crate) diagnosis: Diagnosis,
     pub(crate) debug_steps: crate::tracing::DebugSteps,
     /// The accounts that gained access to cheatcodes on forks.

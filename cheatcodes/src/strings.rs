@@ -5,7 +5,7 @@ use skribe_cheatcodes_spec::Vm::*;
 
 use crate::{
     Table,
-    values::{ensure_fits, parse},
+    values::{ensure_fits, ensure_list_fits, parse},
 };
 
 pub(crate) fn register(table: &mut Table) {
@@ -30,7 +30,11 @@ pub(crate) fn register(table: &mut Table) {
         ensure_fits(input.matches(&from).count().saturating_mul(to.len()))?;
         Ok(input.replace(&from, &to))
     });
-    table.pure(|call: splitCall| Ok(Vec::from_iter(call.input.split(&call.delimiter).map(String::from))));
+    table.pure(|call: splitCall| {
+        let parts = call.input.split(&call.delimiter);
+        ensure_list_fits(parts.clone().count())?;
+        Ok(Vec::from_iter(parts.map(String::from)))
+    });
     table.pure(|call: indexOfCall| Ok(call.input.find(&call.key).map_or(U256::MAX, U256::from)));
     table.pure(|call: containsCall| Ok(call.subject.contains(&call.search)));
 }

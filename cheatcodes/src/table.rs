@@ -1,10 +1,17 @@
 //! The handler of each selector.
 
-use crate::{Cx, Error, Result};
+use crate::{
+    Cx, Error, Result,
+    budget::RECORD_BYTES,
+    prices::{Price, QUICK, SLOW},
+};
 use alloy_primitives::{Bytes, Selector, hex, keccak256, map::HashMap};
-use alloy_sol_types::SolCall;
+use alloy_sol_types::{SolCall, abi::AbiDecoderConfig};
 use skribe_cheatcodes_spec::UPCOMING;
 use std::sync::LazyLock;
+
+/// A longer call of a check is work enough to be counted.
+const MAX_IDLE_BYTES: usize = 4096;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
@@ -18,7 +25,7 @@ type Check = Box<dyn Fn(&[u8]) -> Result<()> + Send + Sync>;
 
 #[derive(Default)]
 pub(crate) struct Table {
-    handlers: HashMap<u32, Handler>,
+    handlers: HashMap<u32, (Handler, Price)>,
     checks: HashMap<u32, Check>,
 }
 
@@ -31,7 +38,7 @@ impl Table {
             cx.cheats.record.used_stateful_cheatcode = true;
             invoke(cx, arguments, &handler)
         };
-        self.insert(C::SELECTOR, Box::new(stateful));
+        self.insert::<C>(QUICK, Box::new(stateful));
     }
 
     /// Adds a cheatcode whose result depends on its arguments alone.
@@ -39,8 +46,8 @@ impl Table {
         &mut self,
         handler: impl Fn(C) -> Result<R> + Send + Sync + 'static,
     ) {
-        self.insert(
-            C::SELECTOR,
+        self.insert::<C>(
+            QUICK,
             Box::new(move |cx, arguments| invoke(cx, arguments, &|_, call| handler(call))),
         );
     }
@@ -50,7 +57,7 @@ impl Table {
         &mut self,
         check: impl Fn(&[u8]) -> Result<()> + Copy + Send + Sync + 'static,
     ) {
-        self.insert(C::SELECTOR, Box::new(move |_, arguments| check(arguments).map(|()| Bytes::new())));
+        self.insert::<C>(QUICK, Box::new(move |_, arguments| check(arguments).map(|()| Bytes::new())));
         self.checks.insert(u32::from_be_bytes(C::SELECTOR), Box::new(check));
     }
 
@@ -64,13 +71,21 @@ impl Table {
             cx.cheats.record.used_stateful_cheatcode = true;
             cx.once(|cx| invoke(cx, arguments, &handler))
         };
-        self.insert(C::SELECTOR, Box::new(taped));
+        self.insert::<C>(SLOW, Box::new(taped));
     }
 
-    fn insert(&mut self, selector: [u8; 4], handler: Handler) {
-        let replaced = self.handlers.insert(u32::from_be_bytes(selector), handler);
-        debug_assert!(replaced.is_none(), "two handlers for {}", Selector::from(selector));
+    fn insert<C: SolCall>(&mut self, least_work: u64, handler: Handler) {
+        let price = Price::of(C::SIGNATURE, least_work);
+        let replaced = self.handlers.insert(u32::from_be_bytes(C::SELECTOR), (handler, price));
+        debug_assert!(replaced.is_none(), "two handlers for {}", C::SIGNATURE);
     }
+}
+
+/// Refuses arguments whose offsets all point at one long value, so that they would decode to far more than they are.
+#[inline]
+pub(crate) fn decode<C: SolCall>(arguments: &[u8]) -> Result<C> {
+    let config = AbiDecoderConfig::new().memory_limit((1 << 20) + 8 * arguments.len());
+    Ok(C::abi_decode_raw_with_config(arguments, config)?)
 }
 
 fn invoke<C: SolCall, R: Into<C::Return>>(
@@ -78,7 +93,7 @@ fn invoke<C: SolCall, R: Into<C::Return>>(
     arguments: &[u8],
     handler: &impl Fn(&mut Cx<'_>, C) -> Result<R>,
 ) -> Result<Bytes> {
-    match handler(cx, C::abi_decode_raw(arguments)?) {
+    match handler(cx, decode(arguments)?) {
         Ok(value) => Ok(C::abi_encode_returns(&value.into()).into()),
         Err(error) => Err(named(error, C::SIGNATURE)),
     }
@@ -103,17 +118,25 @@ pub(crate) fn dispatch(cx: &mut Cx<'_>, calldata: &[u8]) -> Result<Bytes> {
     let Some((selector, arguments)) = calldata.split_first_chunk() else {
         bail!("type check failed for \"VmCalls\" with data: {}", hex::encode(calldata));
     };
-    match TABLE.handlers.get(&u32::from_be_bytes(*selector)) {
-        Some(handler) => handler(cx, arguments),
-        None => Err(unknown(selector.into())),
+    let Some((handler, price)) = TABLE.handlers.get(&u32::from_be_bytes(*selector)) else {
+        return cx.afford(SLOW).and(Err(unknown(selector.into())));
+    };
+    let result = handler(cx, arguments);
+    let budget = cx.budget();
+    budget.handle(arguments.len() + result.as_ref().map_or_else(Error::len, |output| output.len()));
+    if price.keeps_arguments {
+        budget.keep(RECORD_BYTES + arguments.len());
     }
+    cx.afford(price.work).and(result)
 }
 
 /// Whether `calldata` calls a check that holds.
 pub(crate) fn is_passing_check(calldata: &[u8]) -> bool {
-    calldata.split_first_chunk().is_some_and(|(selector, arguments)| {
-        TABLE.checks.get(&u32::from_be_bytes(*selector)).is_some_and(|check| check(arguments).is_ok())
-    })
+    calldata.split_first_chunk().filter(|_| calldata.len() <= MAX_IDLE_BYTES).is_some_and(
+        |(selector, arguments)| {
+            TABLE.checks.get(&u32::from_be_bytes(*selector)).is_some_and(|check| check(arguments).is_ok())
+        },
+    )
 }
 
 #[cold]

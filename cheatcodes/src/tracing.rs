@@ -1,6 +1,6 @@
 //! Steering traces, and handing a test its own steps.
 
-use crate::{Cx, Result, Table};
+use crate::{Cx, Result, Table, budget::Budget};
 use alloy_primitives::{Bytes, U256};
 use revm::{
     bytecode::opcode::{self, OpCode},
@@ -42,14 +42,15 @@ impl DebugSteps {
     }
 
     #[inline]
-    pub(crate) fn before_opcode(&mut self, depth: usize, interpreter: &Interpreter) {
+    pub(crate) fn before_opcode(&mut self, depth: usize, interpreter: &Interpreter, budget: &mut Budget) {
         let Some(steps) = &mut self.0 else { return };
         let opcode = interpreter.bytecode.opcode();
         let inputs = OpCode::new(opcode).map_or(0, |opcode| opcode.inputs());
         let stack: Vec<_> = interpreter.stack.data().iter().rev().take(inputs.into()).copied().collect();
+        let memory = memory_input(opcode, &stack, &interpreter.memory.context_memory()).unwrap_or_default();
+        budget.keep(size_of::<DebugStep>() + size_of_val(&stack[..]) + memory.len());
         steps.push(DebugStep {
-            memoryInput: memory_input(opcode, &stack, &interpreter.memory.context_memory())
-                .unwrap_or_default(),
+            memoryInput: memory,
             stack,
             opcode,
             depth: depth as u64,

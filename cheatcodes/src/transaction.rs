@@ -1,6 +1,6 @@
 //! Running signed transactions, and giving calls an access list.
 
-use crate::{Cx, Result, Table};
+use crate::{Cx, Result, Table, budget::bytes_of};
 use alloy_consensus::{Transaction, TxEnvelope, transaction::SignerRecoverable};
 use alloy_eips::eip2930::{self, AccessList};
 use alloy_primitives::Bytes;
@@ -12,7 +12,7 @@ use revm::{
     state::EvmState,
 };
 use skribe_cheatcodes_spec::Vm::*;
-use skribe_evm::{Evm, Root};
+use skribe_evm::{Evm, Receipt, Root};
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, c: executeTransactionCall| execute(cx, decode(&c.rawTx)?));
@@ -79,6 +79,7 @@ fn execute(cx: &mut Cx<'_>, tx: TxEnv) -> Result<Bytes> {
     cfg.limit_contract_initcode_size = lenient.limit_contract_initcode_size;
 
     let receipt = outcome.map_err(|cause| error!("transaction execution failed: {cause}"))?;
+    count(cx, &receipt);
     match SuccessOrHalt::<HaltReason>::from(receipt.status) {
         SuccessOrHalt::Success(_) => Ok(receipt.output),
         SuccessOrHalt::Halt(reason) => bail!("transaction halted: {reason:?}"),
@@ -90,7 +91,8 @@ fn execute(cx: &mut Cx<'_>, tx: TxEnv) -> Result<Bytes> {
 fn include(cx: &mut Cx<'_>, tx: TxEnv) -> Result<()> {
     commit(cx, cx.evm.journal().state.clone());
     let start = (EvmState::default(), cx.evm.depth() + 1);
-    let (_, changes) = cx.evm.run_transaction(cx.cheats, tx, start, Root::Hooked)?;
+    let (receipt, changes) = cx.evm.run_transaction(cx.cheats, tx, start, Root::Hooked)?;
+    count(cx, &receipt);
     commit(cx, changes);
 
     let journal = &mut cx.evm.ctx_mut().journaled_state;
@@ -101,6 +103,13 @@ fn include(cx: &mut Cx<'_>, tx: TxEnv) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The test pays neither the transaction's gas nor for the copy of the state that it ran on.
+fn count(cx: &mut Cx<'_>, receipt: &Receipt) {
+    let budget = &mut cx.cheats.record.budget;
+    budget.forgive(receipt.gas_used);
+    budget.handle(bytes_of(cx.evm.journal()));
 }
 
 fn commit(cx: &mut Cx<'_>, state: EvmState) {

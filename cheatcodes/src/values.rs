@@ -17,6 +17,11 @@ pub(crate) fn ensure_fits(bytes: usize) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a list of so many `bytes` or strings that their offsets, lengths and padding would.
+pub(crate) fn ensure_list_fits(items: usize) -> Result<()> {
+    ensure_fits(items.saturating_mul(3 * 32))
+}
+
 /// A Rust type that stands for a Solidity one.
 pub(crate) trait Typed: SolValue<SolType: SolType<RustType = Self>> + Sized {
     fn dyn_type() -> Result<DynSolType> {

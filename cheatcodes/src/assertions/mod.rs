@@ -11,7 +11,7 @@ use self::checks::{
     Relation::{Eq, Ge, Gt, Le, Lt, Ne},
     holds, within, within_ratio,
 };
-use crate::{Error, Table};
+use crate::{Error, Table, table::decode};
 
 /// Registers one check for pairs of overloads: the plain one, and the one that takes a message as well.
 macro_rules! assertions {
@@ -26,13 +26,13 @@ fn pair<Plain: SolCall + 'static, Explained: SolCall + 'static>(
     check: impl Fn(Plain) -> Result<(), Failure> + Copy + Send + Sync + 'static,
     message: fn(Explained) -> String,
 ) {
-    table.check::<Plain>(move |arguments| match check(Plain::abi_decode_raw(arguments)?) {
+    table.check::<Plain>(move |arguments| match check(decode(arguments)?) {
         Ok(()) => Ok(()),
         Err(failure) => Err(Error::Assertion(failure.after("assertion failed"))),
     });
-    table.check::<Explained>(move |arguments| match check(Plain::abi_decode_raw(arguments)?) {
+    table.check::<Explained>(move |arguments| match check(decode(arguments)?) {
         Ok(()) => Ok(()),
-        Err(failure) => Err(Error::Assertion(failure.after(&message(Explained::abi_decode_raw(arguments)?)))),
+        Err(failure) => Err(Error::Assertion(failure.after(&message(decode(arguments)?)))),
     });
 }
 

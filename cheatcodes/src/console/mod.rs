@@ -13,6 +13,8 @@ use itertools::Itertools;
 
 pub use events::decode_event;
 
+use crate::budget::RECORD_BYTES;
+
 #[derive(Clone, Copy)]
 enum Layout {
     Line,
@@ -76,13 +78,31 @@ pub fn signature(selector: Selector) -> Option<&'static str> {
     FUNCTIONS.get(&selector).map(|function| function.signature.as_str())
 }
 
-/// Whether the console accepts this calldata, which is when [`decode`] gives a text. It formats nothing.
-pub fn is_valid(calldata: &[u8]) -> bool {
-    arguments(calldata).is_some()
+/// About what the lines of this call take up, if the console accepts it. It formats nothing.
+pub(crate) fn size(calldata: &[u8]) -> Option<usize> {
+    let (layout, values) = arguments(calldata)?;
+    let (lines, widest) = values.iter().map(extent).fold((0, 0), add_extents);
+    Some(match layout {
+        Layout::Line => RECORD_BYTES * (1 + lines - values.len()) + calldata.len().max(widest),
+        Layout::Table => lines.saturating_mul(RECORD_BYTES + widest),
+    })
+}
+
+/// The lines of a value, and the bytes of its longest text.
+fn extent(value: &DynSolValue) -> (usize, usize) {
+    match value {
+        DynSolValue::String(text) => (1 + text.matches('\n').count(), text.len()),
+        DynSolValue::Array(cells) => cells.iter().map(extent).fold((0, 0), add_extents),
+        _ => (1, 0),
+    }
+}
+
+fn add_extents((lines, widest): (usize, usize), (more, width): (usize, usize)) -> (usize, usize) {
+    (lines + more, widest.max(width))
 }
 
 /// The text that a call to the console prints. It can have any number of lines, even none.
-pub fn decode(calldata: &[u8]) -> Option<String> {
+pub(crate) fn decode(calldata: &[u8]) -> Option<String> {
     let (layout, values) = arguments(calldata)?;
     Some(match layout {
         Layout::Line => format::line(&values),

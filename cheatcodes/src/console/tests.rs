@@ -1,12 +1,12 @@
 use alloy_primitives::{Address, Bytes, I256, LogData, U256, keccak256};
 use alloy_sol_types::SolValue;
 
-use super::{FUNCTIONS, decode, decode_event, is_valid};
+use super::{FUNCTIONS, decode, decode_event, size};
 
 fn printed(signature: &str, arguments: &[u8]) -> Option<String> {
     let calldata = [&keccak256(signature)[..4], arguments].concat();
     let text = decode(&calldata);
-    assert_eq!(is_valid(&calldata), text.is_some());
+    assert_eq!(size(&calldata).is_some(), text.is_some());
     text
 }
 

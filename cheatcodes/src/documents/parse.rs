@@ -19,6 +19,9 @@ use crate::{Cx, Result, Table, values::Typed};
 /// The path parser recurses at each of these characters.
 const PATH_OPERATORS: [char; 5] = ['.', '[', '(', '&', '|'];
 const MAX_PATH_OPERATORS: usize = 256;
+/// A path can select a value again for each choice in each `[a,b]`, and for each level that a `..` passes.
+const MAX_REPEATS: usize = 1 << 20;
+const REPEATS_OF_A_DESCENT: usize = 32;
 
 thread_local! {
     /// Tests pass one large document again for every value that they take from it.
@@ -164,6 +167,10 @@ impl Format {
 /// Evaluates a JSONPath, whose leading `$` is optional.
 fn select<'a>(document: &'a Value, path: &str) -> Result<Vec<&'a Value>> {
     ensure!(path.matches(PATH_OPERATORS).count() <= MAX_PATH_OPERATORS, "the path has too many parts");
+    let choices = path.split('[').map(|brackets| 1 + brackets.matches(',').count());
+    let repeats =
+        choices.chain(path.matches("..").map(|_| REPEATS_OF_A_DESCENT)).fold(1, usize::saturating_mul);
+    ensure!(repeats <= MAX_REPEATS, "the path could select too many values");
     let rooted =
         if path == "." { "$".to_owned() } else { format!("${}", path.strip_prefix('$').unwrap_or(path)) };
     silence_path_panics();

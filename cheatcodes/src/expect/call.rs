@@ -53,7 +53,8 @@ fn expect(
     mut gas: GasFilter,
     count: Option<u64>,
 ) -> Result<()> {
-    let calls = &mut cx.active().expectations.calls;
+    let calls = &mut cx.cheats.state.active.expectations.calls;
+    cx.cheats.record.budget.search(&*calls);
     if let Some(known) = calls.iter_mut().find(|known| known.code == code && known.prefix == prefix) {
         ensure!(count.is_none(), "counted expected calls can only bet set once");
         ensure!(!known.is_exact, "cannot overwrite a counted expectCall with a non-counted expectCall");

@@ -4,7 +4,6 @@ use crate::{Cx, Error, Result, Table};
 use alloy_primitives::{Address, Log, LogData, hex};
 use alloy_sol_types::SolValue;
 use itertools::Itertools;
-use revm::bytecode::opcode::{LOG0, LOG1, LOG2, LOG3, LOG4};
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::OpcodeSet;
 use std::collections::VecDeque;
@@ -124,7 +123,9 @@ fn expect(cx: &mut Cx<'_>, checks: Checks, emitter: Option<Address>, count: u64)
         last_mismatch: None,
         near_miss: None,
     };
-    cx.active().expectations.emits.unmet.push_back(expected);
+    let unmet = &mut cx.cheats.state.active.expectations.emits.unmet;
+    cx.cheats.record.budget.search(&*unmet);
+    unmet.push_back(expected);
     Ok(())
 }
 
@@ -188,8 +189,7 @@ impl ExpectedEmits {
     /// The logs that could end their frame, and so cannot wait until it pauses.
     #[inline]
     pub(crate) fn watched(&self) -> OpcodeSet {
-        const LOGS: OpcodeSet = OpcodeSet::of(&[LOG0, LOG1, LOG2, LOG3, LOG4]);
-        LOGS.when(!self.unmet.is_empty())
+        OpcodeSet::LOGS.when(!self.unmet.is_empty())
     }
 
     pub(crate) fn first_unmet(&self) -> Option<UnmetEmit> {

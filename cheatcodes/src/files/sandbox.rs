@@ -12,6 +12,8 @@ use crate::Result;
 
 /// As many links as Linux follows in one path.
 const MAX_LINKS: u32 = 40;
+/// The longest path of Windows, whose paths are the longest.
+const MAX_PATH_BYTES: usize = 32_767;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
@@ -90,6 +92,7 @@ impl<'a> Sandbox<'a> {
 
 /// An absolute path without links or `..`. Unlike with `canonicalize`, its end need not exist.
 fn real_path(path: &Path) -> Result<PathBuf> {
+    ensure!(path.as_os_str().len() <= MAX_PATH_BYTES, "the path is longer than {MAX_PATH_BYTES} bytes");
     follow(path, &mut 0).ok_or_else(|| error!("too many levels of symbolic links in {path:?}"))
 }
 

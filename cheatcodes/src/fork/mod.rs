@@ -168,10 +168,8 @@ fn select(cx: &mut Cx<'_>, id: U256) -> Result<()> {
     switch::select(cx, id)
 }
 
-fn ensure_no_broadcast(cx: &mut Cx<'_>) -> Result<()> {
-    let is_broadcasting =
-        cx.active().occasional.as_ref().is_some_and(|state| state.broadcasts.current.is_some());
-    ensure!(!is_broadcasting, "cannot select forks during a broadcast");
+fn ensure_no_broadcast(cx: &Cx<'_>) -> Result<()> {
+    ensure!(crate::broadcast::current(cx).is_none(), "cannot select forks during a broadcast");
     Ok(())
 }
 

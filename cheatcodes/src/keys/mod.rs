@@ -9,7 +9,7 @@ use skribe_cheatcodes_spec::Vm::*;
 
 pub(crate) use self::ecdsa::{address, sign};
 use self::mnemonic::{DEFAULT_LANGUAGE, DEFAULT_PATH, Keychain};
-use crate::{Cx, Result, Table};
+use crate::{Cx, Result, Table, prices::SLOW};
 
 /// Derivation is slow enough that a wild count would look like a hang.
 const MAX_REMEMBERED_AT_ONCE: u32 = 100_000;
@@ -114,6 +114,7 @@ fn labelled_wallet(cx: &mut Cx, key: U256, label: String) -> Result<Wallet> {
 
 fn remember_first(cx: &mut Cx, keychain: &Keychain, count: u32) -> Result<Vec<Address>> {
     ensure!(count <= MAX_REMEMBERED_AT_ONCE, "cannot derive more than {MAX_REMEMBERED_AT_ONCE} keys at once");
+    cx.afford(u64::from(count) * SLOW)?;
     (0..count).map(|index| cx.state_mut().wallets.remember(keychain.key(index)?)).collect()
 }
 

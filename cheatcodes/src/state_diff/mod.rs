@@ -4,7 +4,7 @@ mod layout;
 mod slot;
 mod summary;
 
-use crate::{Cx, Result, Table, operands::operands};
+use crate::{Cx, Result, Table, budget::Budget, operands::operands};
 use alloy_primitives::{Address, Bytes, U256};
 use revm::{
     bytecode::opcode::{BALANCE, EXTCODECOPY, EXTCODEHASH, EXTCODESIZE, SELFDESTRUCT, SLOAD, SSTORE},
@@ -57,7 +57,13 @@ pub(crate) struct AccessLog {
 }
 
 impl AccessLog {
-    pub(crate) fn start_call(&mut self, ctx: &mut Context, call: &CallInputs) -> Result<()> {
+    pub(crate) fn start_call(
+        &mut self,
+        ctx: &mut Context,
+        call: &CallInputs,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        budget.keep(size_of::<AccountAccess>() + call.input.len());
         let kind = match call.scheme {
             CallScheme::Call => Kind::Call,
             CallScheme::CallCode => Kind::CallCode,
@@ -75,7 +81,8 @@ impl AccessLog {
         Ok(())
     }
 
-    pub(crate) fn start_create(&mut self, ctx: &Context, create: &CreateInputs) {
+    pub(crate) fn start_create(&mut self, ctx: &Context, create: &CreateInputs, budget: &mut Budget) {
+        budget.keep(size_of::<AccountAccess>() + create.init_code().len());
         let nonce = ctx.journaled_state.state.get(&create.caller()).map_or(0, |creator| creator.info.nonce);
         // On a copy, since the inputs remember the first address that they are asked for.
         let created = skribe_evm::created_address(create, nonce);
@@ -129,14 +136,24 @@ impl AccessLog {
     }
 
     /// Loads what the opcode is about to load, which makes it warm, as under Forge.
-    pub(crate) fn before_opcode(&mut self, ctx: &mut Context, interpreter: &Interpreter) {
+    pub(crate) fn before_opcode(
+        &mut self,
+        ctx: &mut Context,
+        interpreter: &Interpreter,
+        budget: &mut Budget,
+    ) {
         let (this, Some([operand])) = (interpreter.input.target_address, operands(interpreter)) else {
             return;
         };
         let other = Address::from_word(operand.into());
         let in_frame = !self.frames.is_empty();
+        let opcode = interpreter.bytecode.opcode();
+        budget.keep(match opcode {
+            SLOAD | SSTORE => size_of::<StorageAccess>() * usize::from(in_frame),
+            _ => size_of::<AccountAccess>() * usize::from(WATCHED.contains(opcode)),
+        });
         // State that cannot be read fails the opcode itself.
-        _ = match (interpreter.bytecode.opcode(), operands(interpreter)) {
+        _ = match (opcode, operands(interpreter)) {
             (SLOAD, _) if in_frame => self.see_storage(ctx, this, operand, None),
             (SSTORE, Some([slot, value])) if in_frame => self.see_storage(ctx, this, slot, Some(value)),
             (SELFDESTRUCT, _) if in_frame => self.see_self_destruct(ctx, this, other),

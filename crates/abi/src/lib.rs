@@ -1,5 +1,9 @@
 //! Solidity values as text, the way Forge prints them.
 
+mod one_line;
+
+pub use one_line::OneLine;
+
 use alloy_dyn_abi::DynSolValue;
 use alloy_primitives::{Sign, U256, hex};
 use itertools::Itertools;

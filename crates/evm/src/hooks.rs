@@ -3,6 +3,7 @@
 use crate::{Context, Evm, EvmError};
 use alloy_primitives::{Address, Bytes, Log};
 use revm::{
+    bytecode::opcode::{LOG0, LOG4},
     handler::FrameResult,
     interpreter::{
         CallInputs, CreateInputs, CreateOutcome, CreateScheme, FrameInput, Gas, Interpreter,
@@ -96,6 +97,7 @@ pub struct OpcodeSet([u64; 4]);
 impl OpcodeSet {
     pub const NONE: Self = Self([0; 4]);
     pub const ALL: Self = Self([u64::MAX; 4]);
+    pub const LOGS: Self = Self::NONE.with_range(LOG0, LOG4);
 
     pub const fn of(mut opcodes: &[u8]) -> Self {
         let mut words = [0; 4];

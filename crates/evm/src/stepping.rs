@@ -5,12 +5,16 @@ use crate::{
 };
 use alloy_primitives::Bytes;
 use revm::{
-    bytecode::opcode::JUMPI,
+    bytecode::opcode::{
+        CALLDATACOPY, CODECOPY, CREATE, CREATE2, EXTCODECOPY, JUMPI, KECCAK256, MCOPY, RETURNDATACOPY,
+    },
     interpreter::{
         GasTracker, InstructionResult, Interpreter, InterpreterAction,
         interpreter_types::{Jumps, LoopControl},
     },
 };
+
+const BYTES_PER_OPCODE: u64 = 2;
 
 pub(crate) struct Stepper<'a> {
     pub hooks: &'a mut dyn Hooks,
@@ -59,6 +63,9 @@ impl Stepper<'_> {
     #[inline]
     pub(crate) fn step(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         self.hold_gas(interpreter, 1)?;
+        if self.held.is_some() {
+            self.count_bytes(interpreter, size_operand(interpreter))?;
+        }
         let opcode = interpreter.bytecode.opcode();
         if opcode == JUMPI
             && let (Some(edges), [.., condition, _]) = (&mut self.edges, &interpreter.stack.data()[..])
@@ -94,6 +101,20 @@ impl Stepper<'_> {
         self.hooks.ran_unmetered(self.ctx, opcodes).map_err(|data| revert(interpreter, data))
     }
 
+    /// While metering is paused, counts the bytes that an opcode is about to hash or copy as so many opcodes.
+    #[inline]
+    pub(crate) fn count_bytes(
+        &mut self,
+        interpreter: &mut Interpreter,
+        size: usize,
+    ) -> Result<(), InstructionResult> {
+        if self.held.is_none() || size == 0 {
+            return Ok(());
+        }
+        let opcodes = size.min(interpreter.memory.len()) as u64 / BYTES_PER_OPCODE;
+        self.hooks.ran_unmetered(self.ctx, opcodes).map_err(|data| revert(interpreter, data))
+    }
+
     pub(crate) fn announce(&mut self, interpreter: &mut Interpreter) -> Result<(), InstructionResult> {
         self.hooks.before_opcode(self.ctx, interpreter).map_err(|data| revert(interpreter, data))
     }
@@ -105,6 +126,17 @@ impl Stepper<'_> {
         }
         logs.drain(..).try_for_each(|log| self.hooks.log(log)).map_err(|data| revert(interpreter, data))
     }
+}
+
+/// How many bytes the next opcode hashes or copies.
+fn size_operand(interpreter: &Interpreter) -> usize {
+    let place = match interpreter.bytecode.opcode() {
+        KECCAK256 => 1,
+        CALLDATACOPY | CODECOPY | CREATE | CREATE2 | MCOPY | RETURNDATACOPY => 2,
+        EXTCODECOPY => 3,
+        _ => return 0,
+    };
+    interpreter.stack.peek(place).map_or(0, |size| size.saturating_to())
 }
 
 /// Makes the frame revert with `data`, whatever it was about to do.

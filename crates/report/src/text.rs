@@ -1,17 +1,8 @@
 //! Shows text that a contract chose, so that it can neither forge nor erase a line of the report.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
-/// Text kept to one line: control characters, line breaks among them, are shown as escapes.
-pub(crate) struct OneLine<'a>(pub(crate) &'a str);
-
-impl Display for OneLine<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0
-            .chars()
-            .try_for_each(|c| if is_disruptive(c) { c.escape_default().fmt(f) } else { f.write_char(c) })
-    }
-}
+pub(crate) use skribe_abi::OneLine;
 
 /// A log message. Each of its lines is indented, and its colours end with the line.
 pub(crate) struct LogLines<'a>(pub(crate) &'a str);
@@ -43,12 +34,6 @@ fn split_at_style(text: &str) -> Option<(&str, &str, &str)> {
         let after = after.strip_prefix('m')?;
         Some((before, &sequence[..sequence.len() - after.len()], after))
     })
-}
-
-/// Whether `c` moves the cursor, starts an escape sequence, turns the writing around, or is illegal in XML.
-fn is_disruptive(c: char) -> bool {
-    (c.is_control() && c != '\t')
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// `1 test`, `2 tests`.

@@ -11,6 +11,41 @@ contract LimitsTest is Test {
         string memory text = repeat("a", 16);
         expectError("the result would be longer than");
         vm.replace(text, "a", text);
+        vm.setEnv("LIMITS_TEST_TEXT", text);
+        string memory placeholders = repeat("${LIMITS_TEST_TEXT}", 13);
+        expectError("the result would be longer than");
+        vm.resolveEnv(placeholders);
+    }
+
+    function test_hugeLists() public {
+        bytes memory list = bytes.concat(hex"fa300000", new bytes(3 << 20));
+        expectError("the result would be longer than");
+        vm.split(string(list), "");
+        expectError("the result would be longer than");
+        vm.fromRlp(list);
+    }
+
+    function test_argumentsThatRepeatOneValue() public {
+        bytes memory offsets = bytes(repeat(string(abi.encode(32 << 12)), 12));
+        bytes memory list = bytes.concat(abi.encode(32, 1 << 12), offsets, abi.encode(1 << 16), new bytes(1 << 16));
+        (bool passed, bytes memory failure) = address(vm).call(bytes.concat(vm.toRlp.selector, list));
+        assertFalse(passed);
+        assertTrue(vm.contains(string(failure), "memory limit"));
+    }
+
+    function test_longPaths() public {
+        string memory path = repeat("a/", 16);
+        expectError("the path is longer than 32767 bytes");
+        vm.exists(path);
+    }
+
+    function test_pathsThatMultiply() public {
+        string memory nested = string.concat(repeat("[", 6), repeat("]", 6));
+        expectError("the path could select too many values");
+        vm.parseJson(nested, repeat("..*", 4));
+        expectError("the path could select too many values");
+        vm.parseJson(nested, repeat("[0,0]", 5));
+        assertTrue(vm.keyExistsJson(nested, "..*..[0,0]"));
     }
 
     function test_endlessWork() public {
@@ -41,6 +76,17 @@ contract LimitsTest is Test {
         string memory arrays = repeat("[]", 16);
         expectError("type description should be a valid Solidity type");
         vm.parseJsonType("[]", string.concat("bool", arrays));
+        string memory tuples = string.concat(repeat("(", 16), "bool", repeat(")", 16));
+        expectError("vm.parseJsonType: ");
+        vm.parseJsonType("[]", tuples);
+        expectError("vm.eip712HashType: ");
+        vm.eip712HashType(string.concat("A(", tuples, " a)"));
+        expectError("vm.eip712HashTypedData: ");
+        vm.eip712HashTypedData(
+            string.concat(
+                '{"primaryType":"A","domain":{},"types":{"A":[{"name":"a","type":"', tuples, '"}]},"message":{"a":1}}'
+            )
+        );
         expectError("the type is nested more than 128 deep");
         vm.eip712HashStruct(string.concat("A(bool", arrays, " a)"), "");
     }
@@ -57,6 +103,9 @@ contract LimitsTest is Test {
         vm.serializeJsonType("uint256[4294967296][4294967296][4294967296]", abi.encode(1));
         expectError("vm.serializeJsonType: ");
         vm.serializeJsonType("string[4294967296]", abi.encode(32, 1));
+        assertEq(vm.serializeJsonType("()[4294967295][4294967295]", abi.encode(1)), "[]");
+        expectError("vm.serializeJsonType: ");
+        vm.serializeJsonType("bool[4294967295][]", abi.encode(32, 1));
     }
 
     function test_malformedTypes() public {

@@ -66,8 +66,8 @@ fn calls(keys: &mut Keys<'_>, harness: &mut HarnessConfig) -> Result<()> {
     update(&mut harness.max_value, keys.number("maxValue")?);
     update(&mut harness.max_time_delay, keys.number("maxTimeDelay")?);
     update(&mut harness.max_block_delay, keys.number("maxBlockDelay")?);
-    update(&mut harness.call_gas, keys.number("testMaxGas")?);
-    update(&mut harness.property_gas, keys.number("propMaxGas")?);
+    update(&mut harness.call_gas, keys.gas("testMaxGas")?);
+    update(&mut harness.property_gas, keys.gas("propMaxGas")?);
     update(&mut harness.calls_all_contracts, keys.take("allContracts")?.or(keys.take("multi-abi")?));
     update(&mut harness.calls_views, keys.take("excludeViewPure")?.map(|excluded: bool| !excluded));
     let listed = keys.take("filterFunctions")?.unwrap_or_default();

@@ -10,6 +10,8 @@ use crate::ConfigError;
 
 pub(super) type Result<T> = std::result::Result<T, ConfigError>;
 
+const LEAST_GAS: u64 = 21_000;
+
 pub(super) struct Keys<'a> {
     file: &'a Path,
     table: Map<String, Value>,
@@ -53,6 +55,17 @@ impl<'a> Keys<'a> {
         match self.number(key)? {
             Some(0) => Err(self.invalid(key, "a sequence must have a call")),
             length => Ok(length),
+        }
+    }
+
+    /// The gas of a transaction.
+    pub(super) fn gas(&mut self, key: &str) -> Result<Option<u64>> {
+        match self.number(key)? {
+            Some(gas @ ..LEAST_GAS) => Err(self.invalid(
+                key,
+                format!("{gas} gas pays for no call; a transaction costs at least {LEAST_GAS}"),
+            )),
+            gas => Ok(gas),
         }
     }
 

@@ -72,7 +72,7 @@ fn calls(keys: &mut Keys<'_>, harness: &mut HarnessConfig) -> Result<()> {
     update(&mut harness.senders, keys.senders("fuzzing.senderAddresses")?);
     update(&mut harness.max_time_delay, keys.number("fuzzing.blockTimestampDelayMax")?);
     update(&mut harness.max_block_delay, keys.number("fuzzing.blockNumberDelayMax")?);
-    update(&mut harness.call_gas, keys.number("fuzzing.transactionGasLimit")?);
+    update(&mut harness.call_gas, keys.gas("fuzzing.transactionGasLimit")?);
     (harness.property_sender, harness.property_gas) = (harness.senders[0], harness.call_gas);
     update(&mut harness.calls_all_contracts, keys.take("fuzzing.testing.testAllContracts")?);
     let older = keys.take("fuzzing.testing.assertionTesting.testViewMethods")?;

@@ -47,9 +47,6 @@ pub struct EvmConfig {
     /// Only a gas report has switched `isolate` on. As in Forge, any inline setting switches it off again.
     #[serde(skip)]
     pub isolate_is_implied: bool,
-    /// How many opcodes a transaction may run with gas metering paused, unless its gas limit is higher.
-    #[serde(skip)]
-    pub unmetered_opcodes: u64,
     pub create2_deployer: Address,
     pub always_use_create_2_factory: bool,
 }
@@ -76,8 +73,6 @@ impl Default for EvmConfig {
             code_size_limit: None,
             isolate: false,
             isolate_is_implied: false,
-            // Minutes of work for Forge.
-            unmetered_opcodes: 1 << 32,
             create2_deployer: CREATE2_FACTORY,
             always_use_create_2_factory: false,
         }

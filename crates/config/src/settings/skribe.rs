@@ -1,5 +1,7 @@
 use serde::Deserialize;
 
+use crate::values::{number, some_number};
+
 /// The `[external.skribe]` table: settings that Forge does not have.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
@@ -8,11 +10,23 @@ pub struct SkribeConfig {
     pub engine: Engine,
     /// Whether feedback from the engine steers fuzz and invariant tests.
     pub guided: bool,
+    /// The work that a transaction may do without paying gas, in simple opcodes. `None` goes by `gas_limit`.
+    #[serde(deserialize_with = "some_number")]
+    pub work_limit: Option<u64>,
+    /// The bytes that a transaction may keep outside the EVM's memory.
+    #[serde(deserialize_with = "number")]
+    pub kept_memory_limit: u64,
 }
 
 impl Default for SkribeConfig {
     fn default() -> Self {
-        Self { solc_source: SolcSource::default(), engine: Engine::default(), guided: true }
+        Self {
+            solc_source: SolcSource::default(),
+            engine: Engine::default(),
+            guided: true,
+            work_limit: None,
+            kept_memory_limit: 1 << 31,
+        }
     }
 }
 

@@ -97,6 +97,7 @@ pub(super) fn pay_for_hash(
 ) -> Result<Range<usize>> {
     with_exact_gas(stepper, interpreter, (due, KECCAK256), |stepper, interpreter| {
         let size = as_size(size)?;
+        stepper.count_bytes(interpreter, size)?;
         pay(interpreter, stepper.ctx.cfg.gas_params.keccak256_cost(size))?;
         let address = if size == 0 { 0 } else { as_size(address)? };
         interpreter.resize_memory(&stepper.ctx.cfg.gas_params, address, size)?;

@@ -4,7 +4,7 @@ use crate::{Context, OpcodeSet};
 use alloy_primitives::{Bytes, U256};
 use revm::{
     Inspector,
-    bytecode::opcode::{JUMP, LOG0, LOG1, LOG2, LOG3, LOG4, SSTORE},
+    bytecode::opcode::{JUMP, SSTORE},
     handler::FrameResult,
     inspector::handler::{frame_end, frame_start},
     interpreter::{FrameInput, Gas, Interpreter, interpreter::EthInterpreter, interpreter_types::Jumps},
@@ -120,7 +120,7 @@ impl CallRecorder {
 
     /// The opcodes that it must see.
     pub(super) fn opcodes(&self) -> OpcodeSet {
-        let all = OpcodeSet::of(&[LOG0, LOG1, LOG2, LOG3, LOG4])
+        let all = OpcodeSet::LOGS
             | OpcodeSet::of(&[SSTORE]).when(self.detail.storage_writes)
             | OpcodeSet::of(&[JUMP]).when(self.detail.jumps != JumpDetail::None);
         all.when(self.node().is_some())

@@ -272,9 +272,12 @@ impl<'a> Round<'_, 'a> {
                 return Err(Shortfall::DeadEnd);
             }
             if rejects > allowed {
-                run.fail_all(Fault::stuck(format!(
-                    "`vm.assume` rejected too many inputs ({allowed} allowed)"
-                )));
+                run.fail_all(Fault::stuck(match run.chain.is_starved {
+                    true => {
+                        "`testMaxGas` or `transactionGasLimit` is too low to pay for a call's data".into()
+                    }
+                    false => format!("`vm.assume` rejected too many inputs ({allowed} allowed)"),
+                }));
                 return Err(Shortfall::Ended);
             }
         }

@@ -30,7 +30,7 @@ pub(super) enum Outcome {
     Succeeded,
     /// Holds the time that its cheatcodes let pass, which stays passed.
     Reverted(Delay),
-    /// `vm.assume` refused it.
+    /// `vm.assume` refused it, or it could not start.
     Discarded,
 }
 
@@ -38,6 +38,8 @@ pub(super) struct Chain<'a> {
     test: &'a Test<'a>,
     pub targets: &'a Targets<'a>,
     pub executor: Executor,
+    /// Whether the last step was discarded because its gas did not pay for its data.
+    pub is_starved: bool,
     /// Goes up whenever a transaction may find anything changed besides accounts and their storage.
     pub epoch: u64,
     /// What went wrong in the last step, if it called a harness.
@@ -63,6 +65,7 @@ impl<'a> Chain<'a> {
             mishaps: Vec::new(),
             watch: None,
             executor,
+            is_starved: false,
             epoch: 0,
             gas_used: 0,
             step_gas: 0,
@@ -81,6 +84,7 @@ impl<'a> Chain<'a> {
         }
         self.mishaps.clear();
         let sent = self.send_step(step, guide);
+        self.is_starved = matches!(sent, Ok(None));
         self.step_gas = sent.iter().flatten().map(|receipt| receipt.code_gas).sum();
         let receipt = match sent {
             Ok(Some(receipt)) if receipt.output[..] != *ASSUME_MARKER => receipt,
@@ -148,6 +152,9 @@ impl<'a> Chain<'a> {
     }
 
     fn judge_step(&mut self, step: &Step, receipt: &Receipt) -> Result<(), Fault> {
+        if self.executor.cheats.record.budget.is_exceeded() {
+            return Err(Fault::of(Cause::Revert, &self.executor, receipt));
+        }
         if let Some((_, lookout)) = &self.targets.harness {
             self.mishaps = lookout.inspect(step, &self.executor, receipt)?;
             return self.watch.map_or(Ok(()), |watch| watch.judge(&self.mishaps));

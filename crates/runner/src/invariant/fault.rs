@@ -18,7 +18,7 @@ pub(super) struct Fault {
 pub(super) enum Cause {
     /// An assertion failed during a call.
     Assertion,
-    /// A call reverted under `fail_on_revert`.
+    /// A call reverted under `fail_on_revert`, or went past a limit.
     Revert,
     Invariant,
     AfterInvariant,

@@ -12,7 +12,7 @@ use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
 use alloy_json_abi::Function;
 use alloy_primitives::keccak256;
 use revm::interpreter::CallInputs;
-use skribe_cheatcodes::{CHEATCODE_ADDRESS, failure_is_pending};
+use skribe_cheatcodes::{CHEATCODE_ADDRESS, failure_is_pending, is_past_a_limit};
 use skribe_evm::{
     Context,
     trace::{Path, Trail},
@@ -28,7 +28,7 @@ const DECLARATIONS: [&str; 8] =
 pub(super) fn trail(reason: &str) -> Trail {
     let (reason, mut has_failed) = (reason.to_owned(), false);
     let expectations = expectations_behind(&reason);
-    let may_be_out_of_gas = reason.starts_with("EvmError: ");
+    let may_be_endless = reason.starts_with("EvmError: ") || is_past_a_limit(&reason);
     let mut trail = Trail::new(move |ctx: &Context, call: &CallInputs| {
         if call.target_address != CHEATCODE_ADDRESS || has_failed {
             return false;
@@ -43,7 +43,7 @@ pub(super) fn trail(reason: &str) -> Trail {
             !signature.starts_with("expectCall") || names_call(&reason, signature, &data[4..])
         })
     });
-    trail.lets_loops_go = may_be_out_of_gas;
+    trail.lets_loops_go = may_be_endless;
     trail
 }
 

@@ -4,7 +4,10 @@ use std::env;
 
 use regex::Regex;
 
-use crate::project::Project;
+use crate::{
+    project::Project,
+    suites::{check_results, copy_of},
+};
 
 #[test]
 fn a_test_that_knows_no_bounds_fails_alone() {
@@ -40,6 +43,18 @@ fn a_test_that_knows_no_bounds_fails_alone() {
         output.as_object().unwrap().values().flat_map(|suite| suite["test_results"].as_object().unwrap());
     let passed: Vec<_> = rows.filter(|(_, row)| row["status"] == "Success").map(|(name, _)| name).collect();
     assert_eq!(passed, ["invariant_calm()", "testCalm()"]);
+}
+
+#[test]
+fn what_gas_does_not_bound_ends_at_a_limit() {
+    let (project, root) = (copy_of("runaways"), "testdata/runaways");
+    for flags in ["-vv", "-vvvv"] {
+        let run = project.run(&format!("test --root {root} --fuzz-seed 1 --json {flags}")).exits(1);
+        check_results(&project.path(root), &run.json());
+    }
+    let run = project.run(&format!("test --root {root} --mt test_(paused|console)Loop -vv")).exits(1);
+    assert_eq!(run.stdout.matches("  again\n").count(), 100);
+    run.prints(": while (true) turns++;");
 }
 
 /// `CHAOS_RUNS` lengthens it.
