@@ -43,6 +43,7 @@ mod prices;
 mod random;
 pub mod reason;
 mod record;
+mod running;
 mod safe_memory;
 mod snapshot;
 mod state;
@@ -80,7 +81,7 @@ pub const ASSUME_MARKER: &[u8] = b"FOUNDRY::ASSUME";
 pub const SKIP_MARKER: &[u8] = b"FOUNDRY::SKIP";
 
 /// `bytes32("failed")`: the slot of the cheatcode account that an assertion sets instead of reverting.
-pub const FAILURE_SLOT: U256 = uint!(0x6661696c65640000000000000000000000000000000000000000000000000000_U256);
+const FAILURE_SLOT: U256 = uint!(0x6661696c65640000000000000000000000000000000000000000000000000000_U256);
 
 const FAMILIES: &[fn(&mut Table)] = &[
     account::register,

@@ -1,6 +1,11 @@
 //! Saving the whole state and going back to it.
 
-use crate::{Cx, Result, Table, budget, cheats::failure_is_pending, fork};
+use crate::{
+    Cx, Result, Table, budget,
+    cheats::failure_is_pending,
+    fork,
+    running::{is_contract, load_running},
+};
 use alloy_primitives::{U256, map::U256Map};
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::{Env, Journal, World};
@@ -8,15 +13,15 @@ use std::sync::Arc;
 
 pub(crate) fn register(table: &mut Table) {
     table.add(|cx, _: snapshotStateCall| Ok(take(cx)));
-    table.add(|cx, c: revertToStateCall| Ok(restore(cx, c.snapshotId)));
-    table.add(|cx, c: revertToStateAndDeleteCall| Ok(restore(cx, c.snapshotId) && delete(cx, c.snapshotId)));
+    table.add(|cx, c: revertToStateCall| restore(cx, c.snapshotId));
+    table.add(|cx, c: revertToStateAndDeleteCall| Ok(restore(cx, c.snapshotId)? && delete(cx, c.snapshotId)));
     table.add(|cx, c: deleteStateSnapshotCall| Ok(delete(cx, c.snapshotId)));
     table.add(|cx, _: deleteStateSnapshotsCall| delete_all(cx));
 
     table.add(|cx, c: snapshotCall| Ok(take(cx.deprecated(&c, "snapshotState"))));
-    table.add(|cx, c: revertToCall| Ok(restore(cx.deprecated(&c, "revertToState"), c.snapshotId)));
+    table.add(|cx, c: revertToCall| restore(cx.deprecated(&c, "revertToState"), c.snapshotId));
     table.add(|cx, c: revertToAndDeleteCall| {
-        Ok(restore(cx.deprecated(&c, "revertToStateAndDelete"), c.snapshotId) && delete(cx, c.snapshotId))
+        Ok(restore(cx.deprecated(&c, "revertToStateAndDelete"), c.snapshotId)? && delete(cx, c.snapshotId))
     });
     table.add(|cx, c: deleteSnapshotCall| Ok(delete(cx.deprecated(&c, "deleteStateSnapshot"), c.snapshotId)));
     table.add(|cx, c: deleteSnapshotsCall| delete_all(cx.deprecated(&c, "deleteStateSnapshots")));
@@ -56,16 +61,23 @@ fn take(cx: &mut Cx<'_>) -> U256 {
     id
 }
 
-fn restore(cx: &mut Cx<'_>, id: U256) -> bool {
-    let Some(snapshot) = cx.state().snapshots.saved.get(&id).cloned() else { return false };
+fn restore(cx: &mut Cx<'_>, id: U256) -> Result<bool> {
+    let Some(snapshot) = cx.state().snapshots.saved.get(&id).cloned() else { return Ok(false) };
+    let mut journal = snapshot.journal.clone();
+    // The test contract is in every journal, but a contract that it has called may be younger than this one.
+    if cx.evm.depth() > 1 {
+        load_running(cx.evm.journal(), &mut journal, &snapshot.world, |it| {
+            it.is_touched() || is_contract(it)
+        })?;
+    }
     cx.budget().handle(snapshot.bytes);
     if failure_is_pending(cx.evm.journal()) {
         cx.state_mut().snapshots.hid_a_failure = true;
     }
     fork::restore_world(cx, &snapshot.world, snapshot.fork.as_ref());
     cx.evm.set_env(&Env { gas_price: cx.evm.ctx().tx.gas_price, ..snapshot.env.clone() });
-    cx.evm.replace_journal(snapshot.journal.clone());
-    true
+    cx.evm.replace_journal(journal);
+    Ok(true)
 }
 
 fn delete(cx: &mut Cx<'_>, id: U256) -> bool {

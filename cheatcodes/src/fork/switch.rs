@@ -7,7 +7,10 @@ use super::{
     open::{self, Position},
     replay,
 };
-use crate::{Cx, Result};
+use crate::{
+    Cx, Result,
+    running::{is_contract, load_running},
+};
 use alloy_primitives::Address;
 use revm::state::Account;
 use skribe_evm::{Env, Evm, Journal, World};
@@ -32,7 +35,7 @@ pub(super) fn select(cx: &mut Cx<'_>, id: usize) -> Result<()> {
         carry(address, cx.evm, &mut chain.world, &mut journal)?;
     }
     if cx.evm.depth() > PERSISTENT_FRAMES {
-        load_running_contracts(cx.evm.journal(), &mut journal, &chain.world)?;
+        load_running(cx.evm.journal(), &mut journal, &chain.world, is_contract)?;
     }
     forks.edit(id).entry = Entry::Nothing;
     forks.active = Some(id);
@@ -109,16 +112,6 @@ fn carry_loaded(address: Address, from: &Journal, to: &mut Journal) {
         account.storage.entry(key).or_insert(slot);
     }
     to.state.insert(address, account);
-}
-
-/// revm expects the account of an open frame to be loaded. Any contract loaded so far may be one.
-fn load_running_contracts(from: &Journal, to: &mut Journal, world: &World) -> Result<()> {
-    for (address, account) in &from.state {
-        if !account.info.is_empty_code_hash() && !to.state.contains_key(address) {
-            to.state.insert(*address, Account::from(world.info(*address)?).with_cold_mark());
-        }
-    }
-    Ok(())
 }
 
 pub(super) fn roll(cx: &mut Cx<'_>, id: usize, position: Position) -> Result<()> {

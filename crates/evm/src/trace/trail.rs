@@ -117,9 +117,10 @@ impl Trail {
         if !has_let_go {
             path.current.1 = pc;
         } else if let Some(&(first, _)) =
-            path.last_runs.keys().find(|(first, last)| (first..=last).contains(&&pc))
+            path.last_runs.keys().find(|(first, last)| (first.saturating_sub(1)..=*last).contains(&pc))
         {
-            path.current = (first, pc);
+            // A block that is stopped leaves the counter at its start, and `pc` just before that.
+            path.current = (first, pc.max(first));
         } else {
             // The loop did end, and what the frame has run since is unknown.
             (path.current, *repeats) = ((pc, pc), 0);

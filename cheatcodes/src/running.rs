@@ -1,0 +1,25 @@
+//! revm expects the account of each open frame to be loaded, also in a journal that a cheatcode swaps in.
+
+use crate::Result;
+use revm::state::Account;
+use skribe_evm::{Journal, World};
+
+/// Gives `to` the accounts of `from` that may be running, as `world` has them. They are cold, so no gas changes.
+pub(crate) fn load_running(
+    from: &Journal,
+    to: &mut Journal,
+    world: &World,
+    may_run: fn(&Account) -> bool,
+) -> Result<()> {
+    for (address, account) in &from.state {
+        if may_run(account) && !to.state.contains_key(address) {
+            to.state.insert(*address, Account::from(world.info(*address)?).with_cold_mark());
+        }
+    }
+    Ok(())
+}
+
+/// One whose constructor still runs counts too.
+pub(crate) fn is_contract(account: &Account) -> bool {
+    account.is_created() || !account.info.is_empty_code_hash()
+}
