@@ -64,7 +64,8 @@ fn hash_struct(definition: &str, encoded: &[u8]) -> Result<B256> {
     let ty = resolver
         .resolve(primary)
         .map_err(|cause| error!("Failed to resolve EIP-712 primary type '{primary}': {cause}"))?;
-    let value = ty.abi_decode(encoded).map_err(|cause| {
+    let value = type_description::decode(&ty, encoded).map_err(|cause| {
+        let cause = cause.into_message();
         error!("Failed to ABI decode using resolved_sol_type directly for '{primary}': {cause}.")
     })?;
     Ok(resolver.eip712_data_word(&value)?)

@@ -1,6 +1,9 @@
 //! Types that a test describes in text: a Solidity type, or structs in EIP-712's `encodeType` notation.
 
-use alloy_dyn_abi::{Eip712Types, PropertyDef, Resolver, TypeDef, eip712_parser::EncodeType};
+use alloy_dyn_abi::{
+    DynSolType, DynSolValue, Eip712Types, PropertyDef, Resolver, TypeDef, eip712_parser::EncodeType,
+};
+use skribe_abi::fields_of;
 
 use crate::Result;
 
@@ -9,6 +12,36 @@ const MAX_DEPTH: usize = 128;
 
 /// Structs that each use the next one twice make a short description expand without end.
 const MAX_FIELDS: usize = 100_000;
+
+/// About a gibibyte of them.
+const MAX_COPIED_VALUES: usize = 1 << 25;
+
+/// Decodes a value of a described type. The decoder lays out all of a type's values before it reads any.
+pub(crate) fn decode(ty: &DynSolType, encoded: &[u8]) -> Result<DynSolValue> {
+    ensure!(values_in(ty) <= MAX_FIELDS, "the type expands to more than {MAX_FIELDS} fields");
+    let copied = values_in_inner_arrays(ty, false).saturating_mul(encoded.len() / 32);
+    ensure!(copied <= MAX_COPIED_VALUES, "the type's nested arrays could expand to too many values");
+    Ok(ty.abi_decode(encoded)?)
+}
+
+/// With one element for each array whose length is not fixed.
+fn values_in(ty: &DynSolType) -> usize {
+    match ty {
+        DynSolType::FixedArray(item, length) => values_in(item).saturating_mul(*length.max(&1)),
+        DynSolType::Array(item) => values_in(item),
+        _ => fields_of(ty).into_iter().flatten().map(values_in).fold(1, usize::saturating_add),
+    }
+}
+
+/// What the decoder lays out again for each element of an outer array, though that may be one word of data.
+fn values_in_inner_arrays(ty: &DynSolType, is_in_array: bool) -> usize {
+    match ty {
+        DynSolType::Array(item) if is_in_array => values_in(item),
+        DynSolType::Array(item) => values_in_inner_arrays(item, true),
+        DynSolType::FixedArray(item, _) => values_in_inner_arrays(item, is_in_array),
+        _ => fields_of(ty).into_iter().flatten().map(|it| values_in_inner_arrays(it, is_in_array)).sum(),
+    }
+}
 
 /// The structs of an `encodeType` text, and the name of the first one.
 pub(crate) fn structs(description: &str) -> Result<(Resolver, Option<&str>)> {

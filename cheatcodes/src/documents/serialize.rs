@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use skribe_cheatcodes_spec::Vm::*;
 
 use super::structs::Structs;
-use crate::{Cx, Result, Table, values::Typed};
+use crate::{Cx, Result, Table, type_description::decode, values::Typed};
 
 /// The objects that a test is building, by the names that it gave them. Their keys are kept sorted.
 #[derive(Clone, Debug, Default)]
@@ -38,11 +38,11 @@ pub(super) fn register(table: &mut Table) {
         Ok(call.value)
     });
     table.add(|cx, call: serializeJsonType_0Call| {
-        let value = Structs::of(cx).resolve(&call.typeDescription)?.abi_decode(&call.value)?;
+        let value = decode(&Structs::of(cx).resolve(&call.typeDescription)?, &call.value)?;
         Ok(to_json(value)?.to_string())
     });
     table.add(|cx, call: serializeJsonType_1Call| {
-        let value = Structs::of(cx).resolve(&call.typeDescription)?.abi_decode(&call.value)?;
+        let value = decode(&Structs::of(cx).resolve(&call.typeDescription)?, &call.value)?;
         insert(cx, call.objectKey, call.valueKey, value)
     });
 }

@@ -4,7 +4,7 @@ mod one_line;
 
 pub use one_line::OneLine;
 
-use alloy_dyn_abi::DynSolValue;
+use alloy_dyn_abi::{DynSolType, DynSolValue};
 use alloy_primitives::{Sign, U256, hex};
 use itertools::Itertools;
 
@@ -52,6 +52,14 @@ pub fn pretty_list(values: &[DynSolValue]) -> String {
 /// [`raw`] values with commas between them.
 pub fn raw_list(values: &[DynSolValue]) -> String {
     values.iter().map(raw).join(", ")
+}
+
+/// The types within a tuple or a struct.
+pub fn fields_of(ty: &DynSolType) -> Option<&[DynSolType]> {
+    match ty {
+        DynSolType::Tuple(fields) | DynSolType::CustomStruct { tuple: fields, .. } => Some(fields),
+        _ => None,
+    }
 }
 
 /// A number of more than four digits is followed by those four in scientific notation.

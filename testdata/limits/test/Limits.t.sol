@@ -103,8 +103,13 @@ contract LimitsTest is Test {
         vm.serializeJsonType("uint256[4294967296][4294967296][4294967296]", abi.encode(1));
         expectError("vm.serializeJsonType: ");
         vm.serializeJsonType("string[4294967296]", abi.encode(32, 1));
-        assertEq(vm.serializeJsonType("()[4294967295][4294967295]", abi.encode(1)), "[]");
-        expectError("vm.serializeJsonType: ");
+        expectError("the type expands to more than 100000 fields");
+        vm.serializeJsonType("()[4294967295][4294967295]", abi.encode(1));
+        expectError("the type expands to more than 100000 fields");
+        vm.eip712HashStruct("A(bool[4294967295][] a)", abi.encode(32, 32, 1));
+        expectError("nested arrays could expand to too many values");
+        vm.serializeJsonType("bool[99999][][]", abi.encode(new uint256[](400)));
+        expectError("the type expands to more than 100000 fields");
         vm.serializeJsonType("bool[4294967295][]", abi.encode(32, 1));
     }
 

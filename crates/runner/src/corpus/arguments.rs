@@ -5,6 +5,7 @@ use alloy_dyn_abi::{DynSolType, DynSolValue, Specifier};
 use alloy_json_abi::Function;
 use alloy_primitives::{Bytes, hex};
 use serde_json::{Value, json};
+use skribe_abi::fields_of;
 
 /// The arguments in a call of `function`.
 pub(crate) fn decode(function: &Function, calldata: &[u8], names: &Names) -> Option<Vec<Value>> {
@@ -30,7 +31,7 @@ fn without_strings(ty: &DynSolType) -> DynSolType {
         DynSolType::String => DynSolType::Bytes,
         DynSolType::Array(item) => DynSolType::Array(without_strings(item).into()),
         DynSolType::FixedArray(item, len) => DynSolType::FixedArray(without_strings(item).into(), *len),
-        _ => ty.as_tuple().map_or_else(
+        _ => fields_of(ty).map_or_else(
             || ty.clone(),
             |types| DynSolType::Tuple(types.iter().map(without_strings).collect()),
         ),
@@ -47,7 +48,7 @@ fn to_json(ty: &DynSolType, value: &DynSolValue, names: &Names) -> Value {
             DynSolValue::Array(items) | DynSolValue::FixedArray(items),
         ) => items.iter().map(|value| to_json(item, value, names)).collect(),
         (_, DynSolValue::Tuple(values)) => {
-            let types = ty.as_tuple().unwrap_or_default();
+            let types = fields_of(ty).unwrap_or_default();
             types.iter().zip(values).map(|(ty, value)| to_json(ty, value, names)).collect()
         }
         (_, DynSolValue::Address(address)) => names.spell(*address).into(),
@@ -66,7 +67,7 @@ fn from_json(ty: &DynSolType, json: &Value, names: &Names) -> Option<DynSolValue
         (DynSolType::FixedArray(ty, len), Value::Array(items)) if items.len() == *len => {
             list(ty, items).map(DynSolValue::FixedArray)
         }
-        (_, Value::Array(items)) => fields(ty.as_tuple()?, items, names).map(DynSolValue::Tuple),
+        (_, Value::Array(items)) => fields(fields_of(ty)?, items, names).map(DynSolValue::Tuple),
         (DynSolType::Address, Value::String(text)) => names.address(text).map(Into::into),
         (_, Value::String(text)) => ty.coerce_str(text).ok(),
         _ => ty.coerce_str(&json.to_string()).ok(),
@@ -81,14 +82,16 @@ fn fields(types: &[DynSolType], items: &[Value], names: &Names) -> Option<Vec<Dy
 #[cfg(test)]
 mod tests {
     use super::*;
+    use alloy_json_abi::InternalType;
     use alloy_primitives::{Address, U256};
     use skribe_fuzz::{Dictionary, Fixtures, Inputs, Rng, Seed};
 
     #[test]
     fn every_generated_call_comes_back_the_same() {
-        let function =
+        let mut function =
             Function::parse("f(int24,uint256,(string,bytes,bool)[2],address[],bytes3,function,int256)")
                 .unwrap();
+        function.inputs[2].internal_type = InternalType::parse("struct Note[2]");
         let inputs = Inputs::new(&function, &|_| None, &Fixtures::default(), 0).unwrap();
         let (names, mut calldata) = (Names::default(), Vec::new());
         let dictionary = Dictionary::new(Default::default(), Default::default(), &[], []);
