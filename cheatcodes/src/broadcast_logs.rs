@@ -1,14 +1,14 @@
 //! Reads the logs that `forge script --broadcast` left in the project.
 
-use std::{cmp::Reverse, fs, path::Path};
+use std::{cmp::Reverse, path::Path};
 
 use alloy_primitives::{Address, B256, U64};
 use serde::{Deserialize, de::DeserializeOwned};
 use skribe_cheatcodes_spec::Vm::*;
-use skribe_config::Config;
+use skribe_config::{Config, read_text};
 use walkdir::WalkDir;
 
-use crate::{Result, Table, files::without_bom};
+use crate::{Result, Table};
 
 const CREATIONS: &[Kind] = &[Kind::Create, Kind::Create2];
 const ANY: &[Kind] = &[Kind::Call, Kind::Create, Kind::Create2];
@@ -155,7 +155,6 @@ fn read_runs(directory: &Path) -> Result<Vec<Run>> {
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = fs::read_to_string(path).map_err(|cause| error!("failed to read from {path:?}: {cause}"))?;
-    serde_json::from_str(without_bom(&text))
-        .map_err(|cause| error!("failed to parse json file: {path:?}: {cause}"))
+    let text = read_text(path).map_err(|cause| error!("failed to read from {path:?}: {cause}"))?;
+    serde_json::from_str(&text).map_err(|cause| error!("failed to parse json file: {path:?}: {cause}"))
 }

@@ -92,3 +92,15 @@ fn decodes_log_events() {
     assert_eq!(text("log_named_decimal_int(string,int256,uint256)", decimal).unwrap(), "k: -1.5");
     assert_eq!(text("Transfer(uint256)", 1.abi_encode()), None);
 }
+
+#[test]
+fn a_mangled_format_is_printed_within_the_size_that_was_counted() {
+    mangle::check(&["%s and %d%%", "%18e\n%e %x", "%o %i é%"], 2000, |template| {
+        let arguments = (template, U256::MAX, "text", true).abi_encode_params();
+        let calldata = [&keccak256("log(string,uint256,string,bool)")[..4], &arguments].concat();
+        let text = decode(&calldata).unwrap();
+        assert!(text.len() <= size(&calldata).unwrap());
+        assert!(template.contains('%') || text.starts_with(template));
+        true
+    });
+}

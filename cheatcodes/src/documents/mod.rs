@@ -4,6 +4,8 @@ mod decode;
 mod parse;
 mod serialize;
 mod structs;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use serde_json::Value as Json;

@@ -165,7 +165,7 @@ impl Format {
 }
 
 /// Evaluates a JSONPath, whose leading `$` is optional.
-fn select<'a>(document: &'a Value, path: &str) -> Result<Vec<&'a Value>> {
+pub(super) fn select<'a>(document: &'a Value, path: &str) -> Result<Vec<&'a Value>> {
     ensure!(path.matches(PATH_OPERATORS).count() <= MAX_PATH_OPERATORS, "the path has too many parts");
     let choices = path.split('[').map(|brackets| 1 + brackets.matches(',').count());
     let repeats =

@@ -19,8 +19,12 @@ use serde_json::value::RawValue;
 use skribe_config::Config;
 
 use crate::{
-    BuildError, Diagnostics, Edits, OnProgress, Scope, files::digest_of, outline::without_test_bodies,
-    session::Session, settings::BuildSettings, solc, write_atomically,
+    BuildError, Diagnostics, Edits, OnProgress, Scope,
+    files::{digest_of, seal, unseal},
+    outline::without_test_bodies,
+    session::Session,
+    settings::BuildSettings,
+    solc, write_atomically,
 };
 
 /// How many of solc's answers are kept on disk.
@@ -179,14 +183,14 @@ impl<'a> Analysis<'a> {
         let path = self.answers.join(format!("{key:032x}"));
         let compiler = &self.config.compiler;
         let kept = (compiler.cache && !compiler.force).then(|| fs::read(&path).ok()).flatten();
-        if let Some(answer) = kept.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(answer) = kept.and_then(|file| serde_json::from_slice(unseal(&file, key)?).ok()) {
             return Ok(answer);
         }
         let bytes = solc::obtain(self.config, &input.version, self.progress)?.exchange(input)?;
         if compiler.cache {
-            self.keep(&path, &bytes).map_err(BuildError::io(&path))?;
+            self.keep(&path, &seal(&bytes, key)).map_err(BuildError::io(&path))?;
         }
-        Ok(serde_json::from_slice(&bytes).map_err(SolcError::from)?)
+        Ok(solc::read_answer(&bytes)?)
     }
 
     fn keep(&self, path: &Path, answer: &[u8]) -> std::io::Result<()> {

@@ -43,7 +43,8 @@ fn lock(folder: &Path, progress: OnProgress<'_>) -> Result<File, BuildError> {
     let path = folder.join("lock");
     let acquire = || {
         fs::create_dir_all(folder)?;
-        let file = File::create(&path)?;
+        // A project that is built can be tested without the right to write to it.
+        let file = if path.exists() { File::open(&path) } else { File::create(&path) }?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(error),

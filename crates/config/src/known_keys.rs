@@ -54,8 +54,7 @@ const IGNORED: [&str; 14] = [
 ];
 
 /// Keys of `[fuzz]` and `[invariant]` that tune the insides of Forge's own fuzzer.
-const IGNORED_FOR_FUZZING: [&str; 7] = [
-    "corpus_dir",
+const IGNORED_FOR_FUZZING: [&str; 6] = [
     "corpus_gzip",
     "corpus_min_mutations",
     "corpus_min_size",

@@ -15,10 +15,7 @@ pub enum Warning {
         nearest: Option<&'static str>,
     },
     UnknownProfile(String),
-    UnreadableDotenv {
-        file: PathBuf,
-        cause: String,
-    },
+    UnreadableDotenv(String),
     DynamicTestLinking,
     /// Keys of an `echidna.yaml` or a `medusa.json`.
     Unhonoured {
@@ -41,7 +38,7 @@ impl fmt::Display for Warning {
             Self::UnknownProfile(name) => {
                 write!(f, "Selected profile `{name}` does not exist; falling back to the default profile.")
             }
-            Self::UnreadableDotenv { file, cause } => write!(f, "{}: {cause}", file.display()),
+            Self::UnreadableDotenv(error) => f.write_str(error),
             Self::DynamicTestLinking => {
                 f.write_str("`dynamic_test_linking` has no effect: gas is that of a normal build")
             }

@@ -34,7 +34,7 @@ pub(crate) enum Executable {
 
 impl Executable {
     pub(crate) fn compile(&self, input: &SolcVersionedInput) -> Result<SolcOutput> {
-        Ok(serde_json::from_slice(&self.exchange(input)?)?)
+        read_answer(&self.exchange(input)?)
     }
 
     /// The answer to `input`, as JSON.
@@ -46,6 +46,11 @@ impl Executable {
         process::exchange(&mut command, &serde_json::to_vec(&input.input)?)
             .map_err(|error| SolcError::msg(format!("{} failed: {error}", path.display())))
     }
+}
+
+pub(crate) fn read_answer<T: serde::de::DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json)
+        .map_err(|error| SolcError::msg(format!("cannot read solc's answer: {error}")))
 }
 
 fn native_command(path: &Path, input: &SolcVersionedInput) -> Command {

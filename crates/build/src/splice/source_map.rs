@@ -47,3 +47,19 @@ fn moved(old: [&str; 5], files: &Files<'_>) -> Option<Entry> {
     }
     Some(entry)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mangled_map_is_refused_or_keeps_its_entries() {
+        let unedited = Edit::default();
+        let files = Files::from([(0, (0, &unedited)), (1, (1, &unedited))]);
+        mangle::check(&["10:20:0:-:0;;12:3;:5:1:i;-1:-1:-1:o:1;7::0"], 3000, |map| {
+            let Some(translated) = translate(map, &files) else { return false };
+            assert_eq!(translated.matches(';').count(), map.matches(';').count());
+            true
+        });
+    }
+}

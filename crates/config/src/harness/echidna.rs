@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::{
     HarnessFile,
-    keys::{Account, Keys, Result, update},
+    keys::{Account, Keys, Result},
 };
-use crate::{Deployed, DeployedCode, FunctionFilter, HarnessConfig, Overrides};
+use crate::{Deployed, DeployedCode, FunctionFilter, HarnessConfig, Overrides, values::update};
 
 /// Flags of crytic-compile for what skribe always does: it builds test files too, and links libraries.
 const NEEDLESS_FLAGS: [&str; 4] =

@@ -105,13 +105,6 @@ fn filled_keys(table: &Map<String, Value>) -> Vec<String> {
     keys.collect()
 }
 
-/// Keeps the default if the file has no value.
-pub(super) fn update<T>(setting: &mut T, value: Option<T>) {
-    if let Some(value) = value {
-        *setting = value;
-    }
-}
-
 /// A whole number, quoted or not: decimal, hexadecimal, or like `1.5e18`.
 #[derive(Clone, Copy)]
 pub(super) struct Amount(pub U256);
@@ -128,8 +121,10 @@ impl<'de> Deserialize<'de> for Amount {
 }
 
 fn scientific(text: &str) -> Option<U256> {
-    let (mantissa, exponent) = text.split_once(['e', 'E'])?;
+    // YAML's `1.5e6` arrives as `1500000.0`.
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
     let exponent = exponent.parse::<usize>().ok()?.checked_sub(fraction.len())?;
     let digits = U256::from_str_radix(&format!("{whole}{fraction}"), 10).ok()?;
     digits.checked_mul(U256::from(10).checked_pow(U256::from(exponent))?)

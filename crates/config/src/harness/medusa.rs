@@ -7,9 +7,12 @@ use serde_json::{Map, Value};
 
 use super::{
     HarnessFile,
-    keys::{Account, Amount, Keys, Result, update},
+    keys::{Account, Amount, Keys, Result},
 };
-use crate::{ASSERT_PANIC, Deployed, DeployedCode, FunctionFilter, HarnessConfig, HarnessTests, Overrides};
+use crate::{
+    ASSERT_PANIC, Deployed, DeployedCode, FunctionFilter, HarnessConfig, HarnessTests, Overrides,
+    values::update,
+};
 
 const PANICS: [(&str, u8); 10] = [
     ("CompilerInsertedPanic", 0x00),

@@ -3,7 +3,7 @@ use serde::Deserialize;
 
 use crate::{
     Config, ConfigError, EvmVersion, FsPermission, extract,
-    values::{some_hardfork, some_word},
+    values::{some_hardfork, some_word, update},
 };
 
 /// The keys besides `fuzz.*` and `invariant.*` that can differ from test to test.
@@ -38,22 +38,16 @@ pub(super) fn apply(base: &Config, inline: &Figment) -> Result<Config, ConfigErr
 
     let written: PerTest = inline.extract()?;
     let Config { compiler, evm, cheatcodes, .. } = &mut config;
-    set(&mut compiler.evm_version, written.evm_version);
-    set(&mut evm.hardfork, written.hardfork.map(Some));
+    update(&mut compiler.evm_version, written.evm_version);
+    update(&mut evm.hardfork, written.hardfork.map(Some));
     evm.isolate &= !std::mem::take(&mut evm.isolate_is_implied);
-    set(&mut evm.isolate, written.isolate);
-    set(&mut evm.sender, written.sender);
-    set(&mut evm.always_use_create_2_factory, written.always_use_create_2_factory);
-    set(&mut cheatcodes.legacy_assertions, written.legacy_assertions);
-    set(&mut cheatcodes.assertions_revert, written.assertions_revert);
-    set(&mut cheatcodes.allow_internal_expect_revert, written.allow_internal_expect_revert);
-    set(&mut cheatcodes.fs_permissions, written.fs_permissions);
+    update(&mut evm.isolate, written.isolate);
+    update(&mut evm.sender, written.sender);
+    update(&mut evm.always_use_create_2_factory, written.always_use_create_2_factory);
+    update(&mut cheatcodes.legacy_assertions, written.legacy_assertions);
+    update(&mut cheatcodes.assertions_revert, written.assertions_revert);
+    update(&mut cheatcodes.allow_internal_expect_revert, written.allow_internal_expect_revert);
+    update(&mut cheatcodes.fs_permissions, written.fs_permissions);
     config.anchor_test_paths();
     Ok(config)
-}
-
-fn set<T>(setting: &mut T, written: Option<T>) {
-    if let Some(value) = written {
-        *setting = value;
-    }
 }

@@ -1,11 +1,11 @@
-//! `FOUNDRY_*`, `DAPP_*` and `SKRIBE_*` variables, and `.env` files.
+//! `FOUNDRY_*`, `DAPP_*` and `SKRIBE_*` variables.
 
 use std::{collections::BTreeMap, env};
 
 use figment::value::Value;
 
 use super::{DEFAULT_PROFILE, Layer};
-use crate::{Warning, known_keys::SKRIBE_TABLE, root};
+use crate::known_keys::SKRIBE_TABLE;
 
 /// Not read as plain keys. The first two grant powers that only the project's owner may grant.
 const NOT_KEYS: [&str; 4] = ["ffi", "fs_permissions", "remappings", "libraries"];
@@ -105,21 +105,4 @@ fn dotted(key: String) -> String {
 fn loosely_typed(text: &str) -> Value {
     let Ok(value) = text.parse();
     value
-}
-
-/// Adds the variables of the `.env` files in the project root and the working directory to those of this
-/// process, which win. Call it before any thread starts.
-pub fn load_dotenv() -> Vec<Warning> {
-    let Ok(here) = env::current_dir() else { return Vec::new() };
-    let mut files = vec![root::find(&here).join(".env"), here.join(".env")];
-    files.dedup();
-    let warning = |file| {
-        let cause = match dotenvy::from_path(&file).err()? {
-            dotenvy::Error::Io(cause) => cause.to_string(),
-            // The error's own text quotes the line, which may hold a key.
-            _ => "a line is not NAME=value, so the lines from there on are ignored".to_owned(),
-        };
-        Some(Warning::UnreadableDotenv { file, cause })
-    };
-    files.into_iter().filter(|file| file.is_file()).filter_map(warning).collect()
 }

@@ -1,5 +1,6 @@
 //! The places that settings come from.
 
+mod dotenv;
 mod environment;
 mod file;
 mod layer;
@@ -7,8 +8,8 @@ mod overrides;
 
 use std::{fs, io, path::Path};
 
+pub use dotenv::load_dotenv;
 pub(crate) use environment::Environment;
-pub use environment::load_dotenv;
 use figment::{Figment, util::map, value::Value};
 pub(crate) use file::ConfigFile;
 use foundry_compilers::utils::find_fave_or_alt_path;
@@ -72,7 +73,14 @@ fn detected_layout(root: &Path) -> Layer {
 
 /// A text file's content, without the byte order mark that some editors put first.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    fs::read_to_string(path).map(|text| text.trim_start_matches('\u{feff}').to_owned())
+    let text = String::from_utf8(fs::read(path)?).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+        io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("line {line} is not UTF-8; save the file as UTF-8"),
+        )
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// The lines that are not blank, trimmed, each with its number.

@@ -2,6 +2,7 @@
 
 mod inline;
 mod layering;
+mod mangled;
 mod mistakes;
 mod remappings;
 

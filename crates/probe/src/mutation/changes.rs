@@ -37,8 +37,8 @@ impl<'a> Changes<'a> {
 fn added_lines(line: &str) -> Option<Range<usize>> {
     let added = line.strip_prefix("@@ ")?.split(' ').nth(1)?.strip_prefix('+')?;
     let (first, count) = added.split_once(',').unwrap_or((added, "1"));
-    let first = first.parse().ok()?;
-    Some(first..first + count.parse::<usize>().ok()?)
+    let first: usize = first.parse().ok()?;
+    Some(first..first.checked_add(count.parse().ok()?)?)
 }
 
 fn git(root: &Path, arguments: &[&str], last: impl AsRef<OsStr>) -> Result<String, String> {
@@ -47,4 +47,14 @@ fn git(root: &Path, arguments: &[&str], last: impl AsRef<OsStr>) -> Result<Strin
     let output = output.map_err(|cause| format!("cannot run git: {cause}"))?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
     if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_mangled_hunk_header_is_refused_or_gives_lines_in_order() {
+        mangle::check(&["@@ -1,2 +3,4 @@ contract A {", "@@ -7 +8 @@"], 3000, |line| {
+            super::added_lines(line).inspect(|lines| assert!(lines.start <= lines.end)).is_some()
+        });
+    }
 }

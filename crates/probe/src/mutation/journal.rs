@@ -72,3 +72,25 @@ impl Journal {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_recorded_after_mangled_lines_is_read_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let config = Config::with_root(folder.path());
+        let open = || Journal::open(&config, ()).unwrap();
+        let (journal, _) = open();
+        journal.record(0, &Fate::Survived { overran: true });
+        journal.record(1, &Fate::Invalid("no".into()));
+        mangle::check(&[&fs::read_to_string(&journal.path).unwrap()], 200, |text| {
+            fs::write(&journal.path, text).unwrap();
+            let (resumed, fates) = open();
+            resumed.record(2, &Fate::Uncovered);
+            assert!(matches!(open().1[&2], Fate::Uncovered));
+            fates.len() == 2
+        });
+    }
+}

@@ -109,3 +109,26 @@ impl fmt::Display for Entry {
         write!(f, "{}:{} {}", self.contract, self.signature, self.figures)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mangled_line_is_refused_or_reads_back_the_same() {
+        let lines = [
+            "A:test() (gas: 12)",
+            "A:testF((uint8,bool)[]) (runs: 256, μ: 3, ~: 4)",
+            "A:invariant_a() (runs: 1, calls: 2, reverts: 0)",
+        ];
+        mangle::check(&lines, 3000, |line| {
+            let Some(entry) = Entry::parse(line) else { return false };
+            let [first, again] = [Entry::parse(&entry.to_string()).unwrap(), entry]
+                .map(|it| GasSnapshot { entries: vec![it] });
+            assert!(first.check(&again, 0).passed());
+            let diff = first.diff(&again, DiffOrder { absolute: false, descending: false });
+            assert!(diff.to_string().contains("0.000%"));
+            true
+        });
+    }
+}

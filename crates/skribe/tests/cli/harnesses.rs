@@ -161,6 +161,7 @@ fn settings_come_from_echidnas_or_medusas_file() {
 
     for (text, complaint) in [
         ("seqLen: many", "invalid `seqLen` in bad.yaml: `many` is not an unsigned integer"),
+        ("testMaxGas: 20000", "invalid `testMaxGas` in bad.yaml: 20000 gas pays for no call"),
         ("sender: []", "there must be a sender"),
         ("testMode: guess", "invalid `testMode` in bad.yaml"),
         ("- a list", "bad.yaml: expected keys with values"),
@@ -172,6 +173,10 @@ fn settings_come_from_echidnas_or_medusas_file() {
         project.write("bad.yaml", text);
         fuzz(&project, "--contract Faucet --config bad.yaml").exits(1).says(complaint);
     }
+    project.write("poor.yaml", "testMaxGas: 21001");
+    fuzz(&project, "--contract Faucet --config poor.yaml")
+        .exits(1)
+        .prints("too low to pay for a call's data");
 }
 
 #[test]

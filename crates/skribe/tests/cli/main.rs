@@ -10,14 +10,18 @@ mod coverage;
 mod early;
 #[cfg(unix)]
 mod edits;
+#[cfg(unix)]
+mod faults;
 mod fork;
 mod fuzzing;
 mod gas_report;
 mod guidance;
 mod harnesses;
+mod hostile_text;
 mod install;
 mod invariants;
 mod json;
+mod mangled;
 mod mutate;
 mod places;
 #[cfg(unix)]

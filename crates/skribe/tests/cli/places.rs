@@ -68,6 +68,7 @@ fn line_ends_marks_and_blanks_change_nothing() {
         laid_out(".", "lib/maths/src", save).file(".gas-snapshot", &save("", &clean.read(".gas-snapshot")));
     assert_eq!(results(&untidy, "."), clean_results());
     untidy.run("snapshot --check").exits(0);
+    assert_eq!(untidy.file(".env", "AMOUNT=42 ").run("test").exits(0).stderr, "");
 }
 
 #[test]
@@ -83,6 +84,15 @@ fn the_folders_of_a_project_and_its_dependencies_change_nothing() {
         fs::create_dir(project.path(".git")).unwrap();
         assert_eq!(results(&project, root), expected, "{root}, {home}");
         assert_eq!(results(&project, &format!("{root}/test")), expected, "below {root}, {home}");
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_named_with_its_line() {
+    for file in ["foundry.toml", "remappings.txt", ".env", ".gas-snapshot"] {
+        let project = laid_out(".", "lib/maths/src", as_it_is).file(".gas-snapshot", "");
+        fs::write(project.path(file), b"\n# caf\xe9\n").unwrap();
+        project.run("snapshot --check --use ./none").exits(1).says(&format!("{file}: line 2 is not UTF-8"));
     }
 }
 

@@ -74,8 +74,11 @@ fn a_misspelt_key_gets_a_warning() {
 
 #[test]
 fn a_broken_dotenv_is_named_but_not_quoted() {
-    let run =
-        Project::new().file(".env", "A KEY").run("test").exits(0).says(".env: a line is not NAME=value");
+    let run = Project::new()
+        .file(".env", "B='two\nlines'\n\nA KEY\nC=1")
+        .run("test")
+        .exits(0)
+        .says(".env:4: this line is not NAME=value");
     assert!(!run.stderr.contains("A KEY"));
 }
 
