@@ -18,8 +18,3 @@ pub(crate) fn load_running(
     }
     Ok(())
 }
-
-/// One whose constructor still runs counts too.
-pub(crate) fn is_contract(account: &Account) -> bool {
-    account.is_created() || !account.info.is_empty_code_hash()
-}

@@ -1,11 +1,6 @@
 //! Saving the whole state and going back to it.
 
-use crate::{
-    Cx, Result, Table, budget,
-    cheats::failure_is_pending,
-    fork,
-    running::{is_contract, load_running},
-};
+use crate::{Cx, Result, Table, budget, cheats::failure_is_pending, fork, running::load_running};
 use alloy_primitives::{U256, map::U256Map};
 use skribe_cheatcodes_spec::Vm::*;
 use skribe_evm::{Env, Journal, World};
@@ -66,9 +61,7 @@ fn restore(cx: &mut Cx<'_>, id: U256) -> Result<bool> {
     let mut journal = snapshot.journal.clone();
     // The test contract is in every journal, but a contract that it has called may be younger than this one.
     if cx.evm.depth() > 1 {
-        load_running(cx.evm.journal(), &mut journal, &snapshot.world, |it| {
-            it.is_touched() || is_contract(it)
-        })?;
+        load_running(cx.evm.journal(), &mut journal, &snapshot.world, |_| true)?;
     }
     cx.budget().handle(snapshot.bytes);
     if failure_is_pending(cx.evm.journal()) {

@@ -7,10 +7,7 @@ use super::{
     open::{self, Position},
     replay,
 };
-use crate::{
-    Cx, Result,
-    running::{is_contract, load_running},
-};
+use crate::{Cx, Result, running::load_running};
 use alloy_primitives::Address;
 use revm::state::Account;
 use skribe_evm::{Env, Evm, Journal, World};
@@ -35,6 +32,8 @@ pub(super) fn select(cx: &mut Cx<'_>, id: usize) -> Result<()> {
         carry(address, cx.evm, &mut chain.world, &mut journal)?;
     }
     if cx.evm.depth() > PERSISTENT_FRAMES {
+        // Each account costs a request, so those that cannot run are left out.
+        let is_contract = |it: &Account| it.is_created() || !it.info.is_empty_code_hash();
         load_running(cx.evm.journal(), &mut journal, &chain.world, is_contract)?;
     }
     forks.edit(id).entry = Entry::Nothing;
