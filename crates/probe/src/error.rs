@@ -1,5 +1,6 @@
 use std::{io, path::PathBuf};
 
+use skribe_config::EvmVersion;
 use skribe_runner::Failure;
 
 /// Why coverage or a mutation score could not be measured.
@@ -9,6 +10,8 @@ pub enum ProbeError {
     Build(#[from] skribe_build::BuildError),
     #[error(transparent)]
     Run(#[from] skribe_runner::RunError),
+    #[error("probes need an `evm_version` of byzantium or later, not {0}")]
+    EvmTooOld(EvmVersion),
     #[error("cannot read solc's syntax tree of {}: {cause}", path.display())]
     Tree { path: PathBuf, cause: serde_json::Error },
     #[error("cannot keep the run's progress in {}: {cause}", path.display())]

@@ -8,7 +8,7 @@ use std::{
 use path_slash::PathExt;
 use rayon::prelude::*;
 use skribe_build::{Analysis, Build, BuildError, Diagnostics, Edits, OnProgress, Scope, SyntaxTree};
-use skribe_config::{Config, EvmConfig};
+use skribe_config::{Config, EvmConfig, EvmVersion};
 
 use crate::{ProbeError, syntax::File};
 
@@ -33,13 +33,21 @@ pub struct Disturbed {
 
 impl<'a> Project<'a> {
     /// Takes the files whose absolute paths `is_wanted` accepts, but for those of `no_match_coverage`.
-    pub(crate) fn analyse(&self, is_wanted: impl Fn(&Path) -> bool) -> Result<Analysis<'a>, BuildError> {
-        let Config { root, reports, .. } = self.config;
+    pub(crate) fn analyse(&self, is_wanted: impl Fn(&Path) -> bool) -> Result<Analysis<'a>, ProbeError> {
+        let Config { root, reports, compiler, .. } = self.config;
+        if compiler.evm_version < EvmVersion::Byzantium {
+            return Err(ProbeError::EvmTooOld(compiler.evm_version));
+        }
         let is_excluded = |file: &Path| {
             let name = file.strip_prefix(root).unwrap_or(file).to_slash_lossy();
             reports.no_match_coverage.as_ref().is_some_and(|pattern| pattern.is_match(&name))
         };
-        Analysis::new(self.config, self.scope, &|file| is_wanted(file) && !is_excluded(file), self.progress)
+        Ok(Analysis::new(
+            self.config,
+            self.scope,
+            &|file| is_wanted(file) && !is_excluded(file),
+            self.progress,
+        )?)
     }
 
     pub(crate) fn read(&self, trees: Vec<SyntaxTree>) -> Result<Vec<File>, ProbeError> {
@@ -63,7 +71,8 @@ impl<'a> Project<'a> {
         self.try_build(skribe_build::PLAIN_SHELF, &Edits::new())?.map_err(BuildError::Diagnostics)
     }
 
-    /// What to build for some suites alone. They may ask for the code of any source by name.
+    /// What to build for some suites alone. They may ask for the code of any contract by name, so a failure
+    /// that is new on such a build may only be for want of one that it leaves out.
     pub(crate) fn paths_of<'s>(&self, suites: impl Iterator<Item = &'s str>) -> Vec<PathBuf> {
         let files = suites.filter_map(|suite| Some(self.config.root.join(suite.rsplit_once(':')?.0)));
         files.chain([self.config.paths.src.clone()]).collect()

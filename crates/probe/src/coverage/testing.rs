@@ -97,10 +97,17 @@ impl Instrumented<'_> {
         if suites.values().any(has_failures) {
             let paths =
                 self.project.paths_of(suites.values().filter(|it| has_failures(it)).map(|it| it.id.as_str()));
-            let build = Project { scope: Scope::Paths(&paths), ..self.project }.build_plain()?;
-            let mut plan = Plan::new(Arc::new(self.project.config.clone()), build);
-            keep_failed(&mut plan, &suites);
-            disturbed = correct_all(&mut suites, run(&plan, options)?.into_values());
+            let run_plainly = |scope| -> Result<_, ProbeError> {
+                let build = Project { scope, ..self.project }.build_plain()?;
+                let mut plan = Plan::new(Arc::new(self.project.config.clone()), build);
+                keep_failed(&mut plan, &suites);
+                Ok(run(&plan, options)?)
+            };
+            let mut plain = run_plainly(Scope::Paths(&paths))?;
+            if plain.values().any(|suite| fails_anew(suite, &suites[&suite.id])) {
+                plain = run_plainly(self.project.scope)?;
+            }
+            disturbed = correct_all(&mut suites, plain.into_values());
         }
         Ok(Tested { coverage: self.coverage(counting), suites: suites.into_values().collect(), disturbed })
     }
@@ -108,6 +115,12 @@ impl Instrumented<'_> {
 
 fn has_failures(suite: &SuiteResult) -> bool {
     suite.tests.values().any(|test| test.status == Status::Failure)
+}
+
+/// Whether a test fails as it did not `before`.
+fn fails_anew(suite: &SuiteResult, before: &SuiteResult) -> bool {
+    let mut failed = suite.tests.iter().filter(|(_, result)| result.status == Status::Failure);
+    failed.any(|(test, result)| before.tests.get(test).is_none_or(|it| it.reason != result.reason))
 }
 
 /// A test without a result is one whose suite could not be set up.

@@ -240,11 +240,15 @@ impl Docket<'_> {
     fn decide_alone(&self, Referral { number, doubts, units }: &Referral<'_>) -> Result<Fate, ProbeError> {
         let mutant = self.mutant(*number);
         let paths = self.project.paths_of(doubts.iter().map(|(unit, _)| unit.suite.as_str()));
-        if !doubts.is_empty()
-            && let fate @ (Fate::Killed(_) | Fate::Invalid(_)) =
-                self.try_alone(mutant, Scope::Paths(&paths), doubts, &[])?
-        {
-            return Ok(fate);
+        let was_seen = |failure: &Failure| {
+            doubts.iter().any(|(_, it)| (&it.test, &it.reason) == (&failure.test, &failure.reason))
+        };
+        if !doubts.is_empty() {
+            match self.try_alone(mutant, Scope::Paths(&paths), doubts, &[])? {
+                Fate::Killed(failure) if was_seen(&failure) => return Ok(Fate::Killed(failure)),
+                invalid @ Fate::Invalid(_) => return Ok(invalid),
+                _ => {}
+            }
         }
         self.try_alone(mutant, self.project.scope, &[], units)
     }

@@ -64,6 +64,11 @@ const COUNTER: &str = "contract Counter {
     }
 }";
 
+/// Ends a suite with a `setUp` that needs a contract which nothing imports.
+pub(crate) const DEPLOYS_FAR: &str = "
+    function setUp() public { Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).deployCode('Far.sol:Far'); }
+} interface Vm { function deployCode(string memory) external returns (address);";
+
 fn counter(tests: &str) -> Project {
     let suite = format!(
         "import '../src/Counter.sol';
@@ -99,11 +104,11 @@ fn reports_hold_exact_counts_and_the_project_stays_as_it_is() {
 
 #[test]
 fn a_test_that_only_probes_fail_is_no_failure() {
-    let project = counter(
-        "function testGas() public { uint256 gas = gasleft(); counter.add(1000); require(gas - gasleft() < 420000, 'dear'); }
-        function testBroken() public { counter.reset(); revert('broken'); }",
-    );
-    let project = project.settings("optimizer = true\ncode_size_limit = 4000");
+    let tests = "function testGas() public { uint256 gas = gasleft(); counter.add(1000); require(gas - gasleft() < 420000, 'dear'); }
+        function testBroken() public { counter.reset(); revert('broken'); }";
+    let project = counter(&[tests, DEPLOYS_FAR].concat())
+        .solidity("test/Far.sol", "contract Far {}")
+        .settings("optimizer = true\ncode_size_limit = 4000");
     let run =
         project.run("coverage").exits(1).prints("[PASS] testGas()").prints("[FAIL: broken] testBroken()");
     run.says("1 test passed plainly but failed under probes").says("CounterTest testGas(): dear");
@@ -128,6 +133,7 @@ fn an_error_in_the_source_is_reported_as_the_user_wrote_it() {
         Project::new().solidity("src/A.sol", "contract A { function f() external { uint8 a = 256; } }");
     let run = project.run("coverage").exits(1).says("src/A.sol:3:38").says("{ uint8 a = 256; }");
     assert!(!run.stderr.contains("hit__"), "{}", run.stderr);
+    project.run("coverage --evm-version homestead").exits(1).says("byzantium or later, not homestead");
 }
 
 #[test]

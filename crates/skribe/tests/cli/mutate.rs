@@ -12,6 +12,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
+    coverage::DEPLOYS_FAR,
     project::{Project, Run},
     suites::copy_of,
 };
@@ -125,7 +126,8 @@ fn a_test_that_notices_probes_kills_only_what_it_would_without_them() {
         }
         function testAlike() public view { a.f(0); require(cost(a.f) < cost(a.g) + 60); }";
     // Choosing among the mutants of `f` takes more than that margin, though they themselves cost no more.
-    let project = project_with(code, tests);
+    let project =
+        project_with(code, &[tests, DEPLOYS_FAR].concat()).solidity("test/Far.sol", "contract Far {}");
     let run = project.run("mutate --json").exits(0).says("They kill no mutant").says("testSize(): large");
     assert_eq!(statuses(&run.json(), "BOS"), [("|", "Survived"), ("^", "Survived")].repeat(2));
     assert!(project.path("cache/skribe/mutant").exists());
