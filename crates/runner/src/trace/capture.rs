@@ -1,6 +1,6 @@
 //! Recording transactions, and running a failed one again.
 
-use super::{Phase, blame};
+use super::{Phase, marks};
 use crate::{Status, TestResult, executor::Executor};
 use skribe_cheatcodes::{Tape, UnmetEmit};
 use skribe_evm::{
@@ -116,11 +116,11 @@ impl Executor {
     ) -> Result<(), EvmError> {
         let Rerun { message, tape } = rerun;
         let reason = result.reason.as_deref().unwrap_or_default();
-        self.send_again(message, capture.tracer_with(Some(blame::trail(reason))), tape)?;
+        self.send_again(message, capture.tracer_with(Some(marks::trail(reason))), tape)?;
 
         let Tracer { calls, costs, trail } = *self.take_tracer().unwrap_or_default();
         let paths = trail.map(Trail::finish).unwrap_or_default();
-        let unmet_emit = self.cheats.state.unmet_emit().filter(|_| blame::is_about_emit(reason));
+        let unmet_emit = self.cheats.state.unmet_emit().filter(|_| marks::is_about_emit(reason));
         result.evidence.failure = Some(Arc::new(Failure { paths, unmet_emit }));
         result.evidence.add(capture.phase, calls, costs);
         Ok(())

@@ -10,6 +10,7 @@ mod decode;
 mod findings;
 mod gas;
 mod internal;
+mod marks;
 mod merges;
 mod mismatch;
 mod precompiles;
