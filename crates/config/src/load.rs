@@ -44,6 +44,23 @@ pub(crate) fn load(
     environment: &Environment,
 ) -> Result<Loaded, ConfigError> {
     let sources = Sources::read(root, environment)?;
+    interpret(root, &sources, overrides, environment).map_err(|mut error| {
+        if let ConfigError::Value { origin, key, .. } = &mut error
+            && let Some(file) = sources.files().find(|file| file.path == Path::new(origin))
+            && let Some(line) = file.line_of(key, environment.profile())
+        {
+            *origin = format!("{origin}:{line}");
+        }
+        error
+    })
+}
+
+fn interpret(
+    root: &Path,
+    sources: &Sources,
+    overrides: Overrides,
+    environment: &Environment,
+) -> Result<Loaded, ConfigError> {
     let flags = overrides.merged();
     let merged = sources.merged.clone().merge(&flags);
     extract::refuse_other_networks(&merged)?;
@@ -61,7 +78,7 @@ pub(crate) fn load(
     }
 
     let mut warnings: Vec<_> = sources.files().flat_map(known_keys::check).collect();
-    config.profiles = profiles(&sources);
+    config.profiles = profiles(sources);
     match config.profiles.iter().find(|name| name.eq_ignore_ascii_case(environment.profile())) {
         Some(name) => config.profile = name.clone(),
         None => warnings.push(Warning::UnknownProfile(environment.profile().to_owned())),

@@ -6,7 +6,7 @@ use alloy_primitives::{Address, U160, U256, ruint::UintTryTo};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error};
 use serde_json::{Map, Value};
 
-use crate::ConfigError;
+use crate::{ConfigError, filled_lines};
 
 pub(super) type Result<T> = std::result::Result<T, ConfigError>;
 
@@ -14,12 +14,13 @@ const LEAST_GAS: u64 = 21_000;
 
 pub(super) struct Keys<'a> {
     file: &'a Path,
+    text: &'a str,
     table: Map<String, Value>,
 }
 
 impl<'a> Keys<'a> {
-    pub(super) fn new(file: &'a Path, table: Map<String, Value>) -> Self {
-        Self { file, table }
+    pub(super) fn new(file: &'a Path, text: &'a str, table: Map<String, Value>) -> Self {
+        Self { file, text, table }
     }
 
     /// Takes out a dotted key. `null` counts as no value.
@@ -84,8 +85,19 @@ impl<'a> Keys<'a> {
     }
 
     pub(super) fn invalid(&self, key: &str, cause: impl ToString) -> ConfigError {
-        let origin = self.file.display().to_string();
+        let line = self.line_of(key).map(|line| format!(":{line}"));
+        let origin = format!("{}{}", self.file.display(), line.unwrap_or_default());
         ConfigError::Value { origin, key: key.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Neither parser keeps places, so this is the one line that starts with the key's last part.
+    fn line_of(&self, key: &str) -> Option<u32> {
+        let sets_it = |line: &str| {
+            line.split_once(':')
+                .is_some_and(|(name, _)| key.rsplit('.').next() == Some(name.trim_matches(['"', ' '])))
+        };
+        let mut lines = filled_lines(self.text).filter(|(_, line)| sets_it(line));
+        lines.next().filter(|_| lines.next().is_none()).map(|(number, _)| number)
     }
 
     /// The keys that were not taken and ask for something.

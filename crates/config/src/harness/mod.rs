@@ -63,7 +63,7 @@ impl HarnessFile {
             _ => return Err(malformed("expected keys with values".into())),
         };
         let is_medusas = table.contains_key("fuzzing");
-        let (mut keys, mut file) = (Keys::new(path, table), Self::default());
+        let (mut keys, mut file) = (Keys::new(path, &text, table), Self::default());
         if is_medusas {
             medusa::read(&mut keys, &mut file)?
         } else {

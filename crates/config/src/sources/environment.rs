@@ -10,6 +10,9 @@ use crate::known_keys::SKRIBE_TABLE;
 /// Not read as plain keys. The first two grant powers that only the project's owner may grant.
 const NOT_KEYS: [&str; 4] = ["ffi", "fs_permissions", "remappings", "libraries"];
 
+/// Keys and values are read recursively. No setting has this many parts or brackets.
+const MAX_DEPTH: usize = 32;
+
 /// Tables whose keys a variable can name: `FOUNDRY_FUZZ_RUNS` is `fuzz.runs`.
 const TABLES: [&str; 3] = ["fuzz", "invariant", "vyper"];
 
@@ -89,7 +92,8 @@ impl Environment {
     fn prefixed(&self, prefix: &str) -> impl DoubleEndedIterator<Item = (&str, String, Value)> {
         self.0.iter().filter_map(move |(name, text)| {
             let key = name.strip_prefix(prefix)?.to_lowercase();
-            (!NOT_KEYS.contains(&key.as_str())).then(|| (name.as_str(), key, loosely_typed(text)))
+            let is_key = !NOT_KEYS.contains(&key.as_str()) && key.matches('.').count() < MAX_DEPTH;
+            is_key.then(|| (name.as_str(), key, loosely_typed(text)))
         })
     }
 }
@@ -103,6 +107,9 @@ fn dotted(key: String) -> String {
 
 /// A number, boolean, `[list]` or `{table}` where the text reads as one, else the text.
 fn loosely_typed(text: &str) -> Value {
+    if text.matches(['[', '{']).count() > MAX_DEPTH {
+        return text.into();
+    }
     let Ok(value) = text.parse();
     value
 }

@@ -18,6 +18,7 @@ use crate::{
 pub(crate) struct ConfigFile {
     pub(crate) path: PathBuf,
     pub(crate) document: Dict,
+    text: String,
 }
 
 #[derive(Deserialize)]
@@ -57,7 +58,7 @@ impl ConfigFile {
             let place = format!("{}:{}", path.display(), position(&text, offset));
             ConfigError::Malformed { place, cause: toml_fault(&error) }
         })?;
-        let file = Self { path: path.to_owned(), document };
+        let file = Self { path: path.to_owned(), document, text };
         match file.stray_key() {
             Some(key) => Err(file.fault(format!("`{key}` must be inside a table such as [profile.default]"))),
             None => Ok(file),
@@ -103,6 +104,18 @@ impl ConfigFile {
         let merged =
             if strategy == Strategy::ExtendArrays { lower.admerge(upper) } else { lower.merge(upper) };
         Ok(Self { document: merged.extract()?, ..self })
+    }
+
+    /// The line that sets a dotted key under `profile`.
+    pub(crate) fn line_of(&self, key: &str, profile: &str) -> Option<usize> {
+        let document = toml_edit::ImDocument::parse(&self.text).ok()?;
+        let strongest_first = [&["profile", profile][..], &[], &["profile", DEFAULT_PROFILE]];
+        let item = strongest_first.into_iter().find_map(|table| {
+            table.iter().copied().chain(key.split('.')).try_fold(document.as_item(), |item, name| {
+                name.parse::<usize>().map_or_else(|_| item.get(name), |index| item.get(index))
+            })
+        })?;
+        Some(self.text[..item.span()?.start].split('\n').count())
     }
 
     /// Every `[profile.<name>]`.

@@ -51,7 +51,8 @@ fn settings() {
 
 #[test]
 fn variables() {
-    let samples = ["FUZZ_RUNS=9", "LIBS=[a, \"b\"]", "LIBRARIES=[a:B:0x1]", "FUZZ={runs=1}", "GAS_LIMIT=max"];
+    let samples =
+        ["FUZZ_RUNS=9", "GAS_REPORTS=[a, \"b\"]", "LIBRARIES=[a:B:0x1]", "FUZZ={runs=1}", "GAS_LIMIT=max"];
     mangle::check(&samples, 200, |text| {
         let (name, value) = text.split_once('=').unwrap_or((text, ""));
         is_accepted(Project::new("").variable(&format!("FOUNDRY_{name}"), value).load(), "FOUNDRY_")

@@ -18,26 +18,45 @@ fn broken_toml_is_placed_but_not_quoted() {
 fn a_wrong_value_names_key_origin_and_cause() {
     assert_eq!(
         error("via_ir = 1"),
-        "invalid `via_ir` in foundry.toml: expected a boolean, found signed int `1`"
+        "invalid `via_ir` in foundry.toml:2: expected a boolean, found signed int `1`"
     );
     assert_eq!(
         error("fuzz.runs = 'many'"),
-        "invalid `fuzz.runs` in foundry.toml: expected u32, found string \"many\""
+        "invalid `fuzz.runs` in foundry.toml:2: expected u32, found string \"many\""
     );
     assert_eq!(
         error("invariant.dictionary_weight = 101"),
-        "invalid `invariant.dictionary_weight` in foundry.toml: 101 is more than 100 percent"
+        "invalid `invariant.dictionary_weight` in foundry.toml:2: 101 is more than 100 percent"
     );
     assert_eq!(
         error("eth_rpc_headers = 'KEY'"),
-        "invalid `eth_rpc_headers` in foundry.toml: expected a sequence"
+        "invalid `eth_rpc_headers` in foundry.toml:2: expected a sequence"
     );
-    assert!(error("match_test = '('").starts_with("invalid `match_test` in foundry.toml: regex parse error"));
-    assert!(error("skip = ['[']").starts_with("invalid `skip.0` in foundry.toml: error parsing glob"));
+    assert!(
+        error("match_test = '('").starts_with("invalid `match_test` in foundry.toml:2: regex parse error")
+    );
+    assert!(error("skip = ['[']").starts_with("invalid `skip.0` in foundry.toml:2: error parsing glob"));
     assert!(
         error("compilation_restrictions = [{ paths = 'a', optimizer_runs = 1, max_optimizer_runs = 2 }]")
             .ends_with("`a` has both an exact `optimizer_runs` and a bound on it")
     );
+}
+
+#[test]
+fn a_wrong_value_has_the_line_that_is_in_force() {
+    let settings =
+        "[profile.default]\nfuzz.runs = -1\n[fuzz]\nruns = -2\n[profile.ci.fuzz]\nruns = -3\n[profile.other]";
+    for (profile, line) in [("default", 2), ("other", 4), ("ci", 6)] {
+        let error = Project::new(settings).variable("FOUNDRY_PROFILE", profile).error();
+        assert!(error.starts_with(&format!("invalid `fuzz.runs` in foundry.toml:{line}: ")), "{error}");
+    }
+}
+
+#[test]
+fn a_variable_that_nests_without_end_is_only_text() {
+    let project = Project::new("").variable(&format!("FOUNDRY_{}", "A.".repeat(50_000)), "1");
+    let error = project.variable("FOUNDRY_FUZZ_RUNS", &"[".repeat(100_000)).error();
+    assert!(error.starts_with("invalid `fuzz.runs` in FOUNDRY_FUZZ_RUNS: expected u32"));
 }
 
 #[test]

@@ -160,8 +160,8 @@ fn settings_come_from_echidnas_or_medusas_file() {
     assert_eq!(verdicts(&run.json()), (vec!["raise(uint8)", "property_other_is_idle()"], 5));
 
     for (text, complaint) in [
-        ("seqLen: many", "invalid `seqLen` in bad.yaml: `many` is not an unsigned integer"),
-        ("testMaxGas: 20000", "invalid `testMaxGas` in bad.yaml: 20000 gas pays for no call"),
+        ("seed: 1\nseqLen: many", "invalid `seqLen` in bad.yaml:2: `many` is not an unsigned integer"),
+        ("testMaxGas: 20000", "invalid `testMaxGas` in bad.yaml:1: 20000 gas pays for no call"),
         ("sender: []", "there must be a sender"),
         ("testMode: guess", "invalid `testMode` in bad.yaml"),
         ("- a list", "bad.yaml: expected keys with values"),
