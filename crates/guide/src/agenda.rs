@@ -45,6 +45,10 @@ impl<T> Agenda<T> {
         self.items.pop_last().map(|((promise, ..), item)| (promise, item))
     }
 
+    pub fn retain(&mut self, mut stays: impl FnMut(&T) -> bool) {
+        self.items.retain(|_, item| stays(item));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }

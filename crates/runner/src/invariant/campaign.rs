@@ -92,6 +92,7 @@ impl<'a> Search<'a> {
     /// Makes stored sequences again, and keeps as much of each as reaches something new.
     pub(crate) fn import(&mut self, sequences: impl IntoIterator<Item = Vec<Call<'a>>>) {
         let charge = self.charge.detached();
+        self.guide.corpus.is_stored = true;
         sequences.into_iter().for_each(|calls| self.guide.import(&charge, calls));
         self.take_findings();
     }
@@ -156,7 +157,7 @@ impl<'a> Search<'a> {
         // The bridge hands out runs in order, so little is wasted on those after a failure.
         let numbers = (first..first.saturating_add(runs)).take_while(|&number| round.needs(number)).fuse();
         rayon::join(|| guide.work(&guides_charge), || numbers.par_bridge().for_each(explore));
-        for (calls, gains) in self.ledger.gains.drain(..) {
+        for (calls, gains) in self.ledger.take_gains() {
             self.guide.admit(&calls, gains);
         }
         self.take_findings();

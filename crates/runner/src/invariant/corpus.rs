@@ -3,45 +3,77 @@
 use super::{
     chain::Outcome,
     explorer::{Call, Explorer},
+    novelty::Gain,
     step::Delay,
 };
 use skribe_fuzz::Rng;
 use skribe_guide::Promise;
-use std::{
-    collections::{BTreeMap, VecDeque},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 /// Of the entries that reached no new code, this many are kept for each promise.
 const MAX_STATE_ENTRIES: usize = 512;
+/// Their runs hold at most this many calls, or more if the corpus is stored for later searches.
+const MAX_STATE_CALLS: usize = 2048;
+const MAX_STORED_STATE_CALLS: usize = 32_768;
 
 /// Code has an end, and states need not. So an entry for a state makes way for later ones.
 #[derive(Default)]
 pub(super) struct Corpus<'a> {
+    /// The oldest first.
     pub entries: Vec<Entry<'a>>,
     /// How many it has been given.
     pub added: u64,
-    /// The places of those that may make way, the oldest first.
-    passing: BTreeMap<Promise, VecDeque<usize>>,
+    pub is_stored: bool,
 }
 
 impl<'a> Corpus<'a> {
-    /// Returns its place, which only an entry with the same promise can take over.
-    pub(super) fn add(&mut self, entry: Entry<'a>) -> usize {
+    /// Returns the entries that made way for it.
+    pub(super) fn add(&mut self, entry: Entry<'a>) -> Vec<Entry<'a>> {
+        let promise = entry.promise;
         self.added += 1;
-        let mut place = self.entries.len();
-        if !matches!(entry.promise, Promise::Frontier | Promise::Breakthrough) {
-            let places = self.passing.entry(entry.promise).or_default();
-            let is_full = places.len() == MAX_STATE_ENTRIES;
-            place = places.pop_front_if(|_| is_full).unwrap_or(place);
-            places.push_back(place);
+        self.entries.push(entry);
+        if matches!(promise, Promise::Frontier | Promise::Breakthrough) {
+            return Vec::new();
         }
-        match self.entries.get_mut(place) {
-            Some(oldest) => *oldest = entry,
-            None => self.entries.push(entry),
-        }
-        place
+        let most_calls = if self.is_stored { MAX_STORED_STATE_CALLS } else { MAX_STATE_CALLS };
+        let (mut entries, mut calls, mut last_run) = (0, 0, None);
+        let oldest_left_out = self.entries.iter().rposition(|entry| {
+            if entry.promise != promise {
+                return false;
+            }
+            entries += 1;
+            let is_other_run = last_run.replace(Arc::as_ptr(&entry.run)) != Some(Arc::as_ptr(&entry.run));
+            calls += if is_other_run { entry.run.len() } else { 0 };
+            entries > MAX_STATE_ENTRIES || (is_other_run && entries > 1 && calls > most_calls)
+        });
+        let too_old = ..oldest_left_out.map_or(0, |place| place + 1);
+        self.entries.extract_if(too_old, |entry| entry.promise == promise).collect()
     }
+
+    /// Puts `calls` in the place of `entry`, whose work they do.
+    pub(super) fn replace(&mut self, entry: &Entry<'a>, calls: Vec<Call<'a>>) {
+        if let Some(place) = self.entries.iter_mut().find(|other| *other == entry) {
+            *place = Entry { len: calls.len(), run: calls.into(), promise: entry.promise };
+        }
+    }
+}
+
+/// As much of a run as its `gains` need, which are renumbered to suit.
+pub(super) fn essence<'a>(run: &[Call<'a>], gains: &mut [Gain]) -> Arc<Vec<Call<'a>>> {
+    let (mut kept, mut seen) = (Vec::new(), 0);
+    for gain in gains {
+        kept.extend(without_idle_calls(&run[seen..gain.calls]));
+        seen = std::mem::replace(&mut gain.calls, kept.len());
+    }
+    Arc::new(kept.into_iter().cloned().collect())
+}
+
+/// Leaves out those before the last that left no trace.
+fn without_idle_calls<'c, 'a>(calls: &'c [Call<'a>]) -> impl Iterator<Item = &'c Call<'a>> {
+    let has_effect = |call: &&Call<'_>| {
+        call.outcome != Outcome::Reverted(Delay::default()) || call.step.delay != Delay::default()
+    };
+    calls[..calls.len().saturating_sub(1)].iter().filter(has_effect).chain(calls.last())
 }
 
 /// The start of a run. The entries of one run share its calls.
@@ -50,6 +82,12 @@ pub(super) struct Entry<'a> {
     run: Arc<Vec<Call<'a>>>,
     len: usize,
     pub promise: Promise,
+}
+
+impl PartialEq for Entry<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.run, &other.run) && self.len == other.len
+    }
 }
 
 impl<'a> Entry<'a> {
@@ -61,12 +99,8 @@ impl<'a> Entry<'a> {
         self.run[..self.len].last()
     }
 
-    /// Without those before the last that left no trace.
     pub(super) fn calls(&self) -> Vec<Call<'a>> {
-        let has_effect = |call: &&Call<'_>| {
-            call.outcome != Outcome::Reverted(Delay::default()) || call.step.delay != Delay::default()
-        };
-        self.run[..self.len.saturating_sub(1)].iter().filter(has_effect).chain(self.last()).cloned().collect()
+        without_idle_calls(&self.run[..self.len]).cloned().collect()
     }
 
     /// The calls of each run, as far as any entry reaches.

@@ -33,8 +33,8 @@ pub(super) struct Lead<'a> {
 
 /// Each includes those after it.
 enum Task {
-    /// Holds its place in the corpus, and what it was kept for.
-    Shorten(usize, Vec<Feature>),
+    /// Holds what it was kept for.
+    Shorten(Vec<Feature>),
     /// Try more calls after it.
     Explore,
     /// Solve the conditions of its last call.
@@ -83,8 +83,7 @@ impl<'a> Guide<'a> {
     fn keep(&mut self, calls: &Arc<Vec<Call<'a>>>, mut gain: Gain, origin: Origin) -> Option<Promise> {
         let promise = self.guidance.admit(&mut gain.features, origin)?;
         let entry = Entry::new(calls.clone(), gain.calls, promise);
-        let place = self.corpus.add(entry.clone());
-        let task = if origin == Origin::Random { Task::Shorten(place, gain.features) } else { Task::Explore };
+        let task = if origin == Origin::Random { Task::Shorten(gain.features) } else { Task::Explore };
         self.queue(Lead { entry, task }, gain.calls);
         Some(promise)
     }
@@ -93,7 +92,6 @@ impl<'a> Guide<'a> {
     pub(super) fn keep_whole(&mut self, calls: Vec<Call<'a>>, promise: Promise) -> Promise {
         let len = calls.len();
         let entry = Entry::new(calls.into(), len, promise);
-        self.corpus.add(entry.clone());
         self.queue(Lead { entry, task: Task::Explore }, len);
         promise
     }
@@ -104,7 +102,12 @@ impl<'a> Guide<'a> {
         self.guidance.agenda.add(Promise::Progress, 0, Lead { entry, task: Task::Solve });
     }
 
+    /// Adds its entry to the corpus. The leads of the entries that make way go with them.
     fn queue(&mut self, lead: Lead<'a>, len: usize) {
+        let dropped = self.corpus.add(lead.entry.clone());
+        if !dropped.is_empty() {
+            self.guidance.agenda.retain(|lead| !dropped.contains(&lead.entry));
+        }
         let promise = lead.entry.promise;
         let alike =
             self.leads.entry((promise, lead.entry.last().map(|call| call.step.function()))).or_default();
@@ -144,14 +147,14 @@ impl<'a> Guide<'a> {
                 self.guidance.next_lead().or_else(|| self.spare_lead())
         {
             let mut calls = entry.calls();
-            if let Task::Shorten(place, features) = &task {
+            if let Task::Shorten(features) = &task {
                 let share = if promise == Promise::Slight { MINOR_LEAD_SHARE } else { MAJOR_LEAD_SHARE };
                 let affordable = self.guidance.budget.left().percent(share);
                 if promise == Promise::Slight && Effort::of_running(2 * calls.len() as u64, 0) > affordable {
                     continue;
                 }
                 calls = self.shorten(charge, calls, features, affordable);
-                self.corpus.entries[*place] = Entry::new(calls.clone().into(), calls.len(), promise);
+                self.corpus.replace(&entry, calls.clone());
             }
             let known = self.corpus.added;
             self.study(charge, calls, promise, !matches!(task, Task::Solve));

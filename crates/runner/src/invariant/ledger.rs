@@ -1,10 +1,10 @@
 //! Adds up runs in the order of their numbers, whatever order they finish in. So the result is that of
 //! making them one by one, on any number of threads.
 
-use super::{chain::Outcome, explorer::Call, fault::Fault, novelty::Gain, shrink::Shrunk};
+use super::{chain::Outcome, corpus, explorer::Call, fault::Fault, novelty::Gain, shrink::Shrunk};
 use crate::{CallCounts, InvariantFigures, trace};
 use alloy_primitives::{I256, map::HashMap};
-use skribe_guide::Effort;
+use skribe_guide::{Coverage, Effort};
 use std::{
     collections::BTreeMap,
     sync::{Arc, OnceLock},
@@ -123,8 +123,9 @@ pub(super) struct Ledger<'a> {
     pub accounts: Vec<Account<'a>>,
     /// The calls of the last complete run.
     pub last_run: Arc<Vec<Call<'a>>>,
-    /// The runs that reached anything new, until someone takes them.
-    pub gains: Vec<(Arc<Vec<Call<'a>>>, Vec<Gain>)>,
+    /// The runs that were the first to reach anything, until someone takes them, and all that they reached.
+    gains: Vec<(Arc<Vec<Call<'a>>>, Vec<Gain>)>,
+    gained: Coverage,
     pub effort: Effort,
     pub busy: Duration,
     next_run: u64,
@@ -133,11 +134,12 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(properties: usize) -> Self {
-        let (last_run, gains, effort, busy, next_run, early) = Default::default();
+        let (last_run, gains, gained, effort, busy, next_run, early) = Default::default();
         Self {
             accounts: vec![Account::default(); properties],
             last_run,
             gains,
+            gained,
             effort,
             busy,
             next_run,
@@ -150,6 +152,11 @@ impl<'a> Ledger<'a> {
         self.next_run
     }
 
+    pub(super) fn take_gains(&mut self) -> Vec<(Arc<Vec<Call<'a>>>, Vec<Gain>)> {
+        self.gained = Coverage::default();
+        std::mem::take(&mut self.gains)
+    }
+
     /// Enters what sequences have shown that do not count as runs.
     pub(super) fn enter_extra(&mut self, evidence: Vec<Evidence<'a>>, busy: Duration) {
         self.accounts.iter_mut().zip(evidence).for_each(|(account, more)| account.evidence.absorb(more));
@@ -158,7 +165,7 @@ impl<'a> Ledger<'a> {
 
     pub(super) fn enter(&mut self, run: u64, report: RunReport<'a>) {
         self.early.insert(run, report);
-        while let Some(RunReport { evidence, complete, gains, effort, busy }) =
+        while let Some(RunReport { evidence, complete, mut gains, effort, busy }) =
             self.early.remove(&self.next_run)
         {
             let (tally, calls) = complete.unzip();
@@ -166,7 +173,11 @@ impl<'a> Ledger<'a> {
                 account.enter(evidence, tally.as_ref());
             }
             if let Some(calls) = calls {
-                self.gains.extend((!gains.is_empty()).then(|| (calls.clone(), gains)));
+                gains.retain_mut(|gain| {
+                    gain.features.retain(|feature| self.gained.add(*feature));
+                    !gain.features.is_empty()
+                });
+                self.gains.extend((!gains.is_empty()).then(|| (corpus::essence(&calls, &mut gains), gains)));
                 self.last_run = calls;
             }
             self.effort += effort;
