@@ -21,7 +21,7 @@ use std::cell::RefCell;
 /// Shorter code is quicker to analyse and hash than to look up.
 const MIN_LENGTH: usize = 128;
 /// A thread starts afresh when its copies take up this much.
-const MAX_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 4 << 20;
 
 thread_local! {
     static COPIES: RefCell<Copies> = RefCell::default();

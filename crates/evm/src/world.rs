@@ -55,6 +55,7 @@ impl StoredAccount {
         Self { info, storage: U256Map::default(), hides_older_storage: true }
     }
 
+    #[inline(always)]
     fn slot(&self, key: &U256) -> Option<U256> {
         self.storage.get(key).copied().or(self.hides_older_storage.then_some(U256::ZERO))
     }
@@ -127,7 +128,7 @@ impl World {
     }
 
     /// Looks at an account without copying it.
-    #[inline]
+    #[inline(always)]
     pub fn with_info<T>(
         &self,
         address: Address,
@@ -141,7 +142,7 @@ impl World {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, address: Address, key: U256) -> Result<U256, WorldError> {
         let in_layer = |layer: &Layer| layer.accounts.get(&address)?.slot(&key);
         match (in_layer(&self.own).or_else(|| in_layer(&self.shared)), &self.remote) {

@@ -41,6 +41,7 @@ use revm::{
     primitives::hardfork::SpecId,
 };
 use run::Pause;
+use std::time::{Duration, Instant};
 
 /// The opcodes that blocks carry out themselves, so that hooks cannot see them.
 const TRANSLATED: OpcodeSet = OpcodeSet::of(&[KECCAK256, ADDRESS, CALLER, RETURNDATASIZE, JUMPDEST])
@@ -57,13 +58,17 @@ const DEFAULT_WARM_UP: u32 = 12;
 const JUMPS_PER_WARM_UP: u32 = 64;
 /// What the dearest `EXP` costs. A meter that is held below it could stop an op that is not charged singly.
 const DEAREST_PURE_GAS: u64 = 1610;
-/// A worker starts afresh when its translations take up this much.
+/// A worker starts afresh when its translations take up this much, as most are for suites that have ended.
+const USUAL_BYTES: usize = 6 << 20;
+/// Those that came about this quickly are likely to be in use, and may take up more.
+const SHORTEST_LIFE: Duration = Duration::from_millis(150);
 const MAX_BYTES: usize = 24 << 20;
 
 /// One worker's translations.
 pub struct Tier {
     /// How often the interpreter starts at a pc before a block is made for it.
     warm_up: u32,
+    started: Instant,
     by_hash: B256Map<usize>,
     by_length: HashMap<usize, Relatives>,
     programs: Vec<Program>,
@@ -97,6 +102,7 @@ impl Tier {
         let (by_hash, by_length, programs, ops, paths, arena, hashes, modular) = Default::default();
         Self {
             warm_up,
+            started: Instant::now(),
             by_hash,
             by_length,
             programs,
@@ -163,7 +169,7 @@ impl Tier {
         stepper: &mut Stepper<'_>,
         interpreter: &mut Interpreter,
     ) -> Result<Option<usize>, InstructionResult> {
-        if self.bytes() > MAX_BYTES {
+        if self.is_full() {
             *self = Self::with_warm_up(self.warm_up);
         }
         let (code, spec) = (Bytecode::clone(&interpreter.bytecode), interpreter.runtime_flag.spec_id);
@@ -190,6 +196,11 @@ impl Tier {
         self.program_bytes += program.size();
         self.programs.push(program);
         Ok(relatives.latest_program)
+    }
+
+    fn is_full(&self) -> bool {
+        let bytes = self.bytes();
+        bytes > MAX_BYTES || (bytes > USUAL_BYTES && self.started.elapsed() > SHORTEST_LIFE)
     }
 
     fn bytes(&self) -> usize {
