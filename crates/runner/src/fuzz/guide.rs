@@ -10,10 +10,11 @@ use crate::{
     guidance::{self, Variables},
     verdict::Verdict,
 };
-use alloy_primitives::{Bytes, map::HashSet};
+use alloy_primitives::map::HashSet;
 use skribe_evm::EvmError;
 use skribe_fuzz::{Rng, Seed};
 use skribe_guide::{Domain, Effort, Feature, Guidance, Origin, Problem, Promise, SolutionKind};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// How many variations a case gets that guidance brought to new code.
 const VARIATIONS: usize = 16;
@@ -39,7 +40,8 @@ pub(super) struct Guide {
     pub corpus: Vec<Case>,
     /// The gas of each case of its own making that passed.
     pub passed: Vec<u64>,
-    tried: HashSet<Bytes>,
+    /// Hashes of calldata, which can be long.
+    tried: HashSet<u64>,
     last_study: Effort,
     rng: Rng,
 }
@@ -175,7 +177,7 @@ impl Guide {
         executor: &mut Executor,
         case: &Case,
     ) -> Result<Option<Trial>, Interruption> {
-        let is_new = self.tried.insert(case.calldata.clone());
+        let is_new = self.tried.insert(xxh3_64(&case.calldata));
         let trial = is_new.then(|| self.try_case(fuzzer, executor, case)).transpose()?;
         self.passed.extend(trial.as_ref().and_then(|trial| trial.passed));
         Ok(trial)

@@ -14,7 +14,7 @@ use std::sync::Arc;
 const MAX_STATE_ENTRIES: usize = 512;
 /// Their runs hold at most this many calls, or more if the corpus is stored for later searches.
 const MAX_STATE_CALLS: usize = 2048;
-const MAX_STORED_STATE_CALLS: usize = 32_768;
+const MAX_STORED_STATE_CALLS: usize = 8192;
 
 /// Code has an end, and states need not. So an entry for a state makes way for later ones.
 #[derive(Default)]
