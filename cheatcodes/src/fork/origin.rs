@@ -16,8 +16,7 @@ pub struct Origin {
 
 impl Origin {
     /// Settles the block once, so that every suite gets the same one.
-    pub fn new(config: &Config) -> Result<Self, WorldError> {
-        let nodes = Arc::<Nodes>::default();
+    pub fn new(config: &Config, nodes: Arc<Nodes>) -> Result<Self, WorldError> {
         let fork = config.rpc.eth_rpc_url.as_ref().map(|url| launch(config, &nodes, url)).transpose();
         Ok(Self { nodes, fork: fork.map_err(|error| WorldError(error.into_message()))? })
     }

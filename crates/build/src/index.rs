@@ -81,7 +81,11 @@ impl Index {
     pub(crate) fn save(&self, settings: &BuildSettings<'_>) -> Result<(), BuildError> {
         let path = Self::path(settings);
         let written = self.encode().and_then(|body| write_atomically(&path, &seal(&body, settings.digest())));
-        written.map_err(BuildError::io(&path))
+        match written.as_ref().map_err(io::Error::kind) {
+            // It only saves time, and a project that is built may be read-only.
+            Err(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) => Ok(()),
+            _ => written.map_err(BuildError::io(&path)),
+        }
     }
 
     fn encode(&self) -> io::Result<Vec<u8>> {

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use skribe_build::BuildError;
 use skribe_cheatcodes::Origin;
 use skribe_config::{Config, ConfigError, InlineConfig};
+use skribe_evm::remote::Nodes;
 use std::{
     collections::HashSet,
     sync::{
@@ -62,6 +63,7 @@ impl<'a> Run<'a> {
     pub(crate) fn new(
         plan: &'a Plan,
         options: Options,
+        nodes: Arc<Nodes>,
         events: mpsc::Sender<Event>,
     ) -> Result<Self, RunError> {
         let sources = plan.suites.iter().map(|suite| &plan.contract(suite).id().source);
@@ -69,7 +71,7 @@ impl<'a> Run<'a> {
             plan,
             options,
             inline: InlineConfig::parse(&plan.config, sources)?,
-            origin: Origin::new(&plan.config)?,
+            origin: Origin::new(&plan.config, nodes)?,
             constants: Default::default(),
             tracing: Tracing::new(plan, options.traces),
             events,
@@ -108,6 +110,7 @@ impl<'a> Run<'a> {
 pub struct Runner {
     options: Options,
     workers: rayon::ThreadPool,
+    nodes: Arc<Nodes>,
     head_starts: Mutex<Vec<HeadStart>>,
 }
 
@@ -120,7 +123,7 @@ struct HeadStart {
 impl Runner {
     pub fn new(config: &Config, options: Options) -> Result<Self, RunError> {
         let workers = workers(config.threads.unwrap_or_default())?;
-        Ok(Self { options, workers, head_starts: Mutex::default() })
+        Ok(Self { options, workers, nodes: Arc::default(), head_starts: Mutex::default() })
     }
 
     /// Starts those suites of `plan` that are not running yet, and returns at once. Its build is a part.
@@ -134,9 +137,11 @@ impl Runner {
 
         let (plan, options, (sender, events)) = (Arc::new(plan), self.options, mpsc::channel());
         head_starts.push(HeadStart { plan: plan.clone(), events });
-        // If it cannot start, neither can the whole plan, and that error is reported.
-        self.workers
-            .spawn(move || _ = Run::new(&plan, options, sender).map(|run| run.suites(&HashSet::new())));
+        let nodes = self.nodes.clone();
+        // If they cannot start, `finish` misses their results and runs them.
+        self.workers.spawn(move || {
+            _ = Run::new(&plan, options, nodes, sender).map(|run| run.suites(&HashSet::new()))
+        });
     }
 
     /// Runs the suites of `plan` that have not started. `report` is called on this thread, as things happen.
@@ -144,10 +149,11 @@ impl Runner {
         let mut head_starts = std::mem::take(&mut *self.head_starts.lock());
         head_starts.retain(|it| !it.plan.build.is_void());
         let (started, (sender, events)) = (ids(&head_starts), mpsc::channel());
-        let run = Run::new(plan, self.options, sender)?;
+        let run = Run::new(plan, self.options, self.nodes.clone(), sender)?;
         let mut finished = HashSet::new();
         self.workers.in_place_scope(|scope| {
-            scope.spawn(move |_| run.suites(&started));
+            let started = &started;
+            scope.spawn(move |_| run.suites(started));
             for event in head_starts.into_iter().flat_map(|it| it.events).chain(events) {
                 if let Event::SuiteFinished(suite) = &event {
                     finished.insert(suite.id.clone());
@@ -156,7 +162,11 @@ impl Runner {
             }
         });
 
-        let Some(build) = plan.build.replacement().transpose()? else { return Ok(()) };
+        let build = match plan.build.replacement().transpose()? {
+            Some(build) => build,
+            None if started.is_subset(&finished) => return Ok(()),
+            None => plan.build.clone(),
+        };
         let mut rest = Plan::new(plan.config.clone(), build);
         rest.suites.retain(|it| !finished.contains(&it.id) && plan.suites.iter().any(|old| old.id == it.id));
         self.finish(&rest, report)

@@ -71,7 +71,7 @@ impl<'a> Bench<'a> {
     pub fn new(plan: &'a Plan, seed: U256) -> Result<Self, RunError> {
         let options =
             Options { seed, fail_fast: false, replay_saved_failures: false, traces: Default::default() };
-        Run::new(plan, options, mpsc::channel().0).map(Self)
+        Run::new(plan, options, Default::default(), mpsc::channel().0).map(Self)
     }
 
     pub fn plan(&self) -> &'a Plan {

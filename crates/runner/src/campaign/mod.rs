@@ -76,7 +76,8 @@ impl Plan {
         mut report: impl FnMut(CampaignEvent),
     ) -> Result<(), RunError> {
         let start = Instant::now();
-        let (run, workers) = (&Run::new(self, options, mpsc::channel().0)?, self.workers()?);
+        let (run, workers) =
+            (&Run::new(self, options, Default::default(), mpsc::channel().0)?, self.workers()?);
         let (events, received) = mpsc::channel();
         workers.in_place_scope(|scope| {
             scope.spawn(move |_| conduct(run, limits, start, &events));

@@ -235,3 +235,18 @@ fn a_head_start_counts_only_if_the_build_bears_it_out() {
         assert_eq!(run.stdout.matches("\"Failure\"").count(), 1, "{run:?}");
     }
 }
+
+#[test]
+fn a_suite_that_could_not_start_early_runs_after_the_build() {
+    let failing = "contract B { function testBroken() public pure { revert('broken'); } }";
+    let project = project("() public { new Used(); }").solidity("test/B.t.sol", failing);
+    project.write("mended", &project.read("test/B.t.sol"));
+    let project = project.solidity("test/B.t.sol", &format!("\n/// forge-config: nonsense\n{failing}"));
+    project.run("build").exits(0);
+    project.write("src/Used.sol", &project.read("src/Used.sol").replace('7', "8"));
+
+    let mut command = project.command("test");
+    let mend = r#"case $1 in --stack-size=*) sleep 1; cp "$ROOT/mended" "$ROOT/test/B.t.sol";; esac; exec node "$@""#;
+    let _node = replace_node(command.env("ROOT", project.path("")), mend);
+    Run::of(&mut command).exits(1).prints("[FAIL: broken] testBroken()");
+}

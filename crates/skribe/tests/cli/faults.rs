@@ -133,9 +133,13 @@ fn a_read_only_project_gets_its_verdict_and_names_what_cannot_be_written() {
     // Permissions bind root only once it has given up that power.
     let script = r#"[ -w . ] && exec setpriv --bounding-set=-dac_override "$@"; exec "$@""#;
     let run = |args: &str| Run::of(&mut through(script, &project.command(args)));
-    let (verdict, runs) = (run("test --gas-snapshot-emit false"), WRITERS.map(run));
+    let verdicts =
+        ["", "--shard 1/1", "--mc ."].map(|it| run(&format!("test --gas-snapshot-emit false {it}")));
+    let runs = WRITERS.map(run);
     set_mode(0o755);
-    verdict.exits(0).prints("3 tests passed");
+    for verdict in verdicts {
+        verdict.exits(0).prints("3 tests passed");
+    }
     for (args, run) in WRITERS.iter().zip(runs) {
         assert!(
             matches!(run.code, Some(0 | 1)) && run.stderr.contains("Permission denied"),
