@@ -61,7 +61,7 @@ fn restore(cx: &mut Cx<'_>, id: U256) -> Result<bool> {
     let mut journal = snapshot.journal.clone();
     // The test contract is in every journal, but a contract that it has called may be younger than this one.
     if cx.evm.depth() > 1 {
-        load_running(cx.evm.journal(), &mut journal, &snapshot.world, |_| true)?;
+        load_running(cx.evm.journal(), &mut journal, &snapshot.world, |_, _| true)?;
     }
     cx.budget().handle(snapshot.bytes);
     if failure_is_pending(cx.evm.journal()) {

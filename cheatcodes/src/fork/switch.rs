@@ -33,8 +33,10 @@ pub(super) fn select(cx: &mut Cx<'_>, id: usize) -> Result<()> {
     }
     if cx.evm.depth() > PERSISTENT_FRAMES {
         // Each account costs a request, so those that cannot run are left out.
-        let is_contract = |it: &Account| it.is_created() || !it.info.is_empty_code_hash();
-        load_running(cx.evm.journal(), &mut journal, &chain.world, is_contract)?;
+        let may_run = |address, it: &Account| {
+            it.is_created() || !it.info.is_empty_code_hash() || cx.evm.is_running(address)
+        };
+        load_running(cx.evm.journal(), &mut journal, &chain.world, may_run)?;
     }
     forks.edit(id).entry = Entry::Nothing;
     forks.active = Some(id);

@@ -4,7 +4,7 @@ use crate::{
     Context, Edges, Journal, Tier, World, nested::Workspace, probes, shadow::Shadow, signers, stack,
     trace::Tracer, warmth::warm_before_berlin,
 };
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256};
 use revm::{
     bytecode::opcode::{BALANCE, EXTCODECOPY, EXTCODEHASH, EXTCODESIZE, RETURNDATACOPY},
     context::{BlockEnv, CfgEnv, FrameStack},
@@ -137,6 +137,11 @@ impl Evm {
     #[inline]
     pub fn depth(&self) -> usize {
         self.journal().depth
+    }
+
+    /// Whether an open frame acts for `account`, which need have no code in the state that is now in place.
+    pub fn is_running(&self, account: Address) -> bool {
+        self.frames.open().iter().any(|frame| frame.interpreter.input.target_address == account)
     }
 
     /// The stack of the innermost open frame.

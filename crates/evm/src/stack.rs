@@ -29,6 +29,10 @@ impl FrameStack {
         self.frames.get_mut(self.open.wrapping_sub(1))
     }
 
+    pub(crate) fn open(&self) -> &[EthFrame] {
+        &self.frames[..self.open]
+    }
+
     /// The frame that [`Self::push`] will open.
     #[inline]
     pub(crate) fn next(&mut self) -> &mut EthFrame {

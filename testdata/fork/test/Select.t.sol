@@ -340,3 +340,29 @@ contract LoadedSlotTest is Test {
         assertEq(TICKER.count(), 1);
     }
 }
+
+contract Hopper {
+    function hop(uint256 first, uint256 second) external {
+        vm.selectFork(first);
+        vm.selectFork(second);
+    }
+}
+
+contract LeftBehind {
+    uint256 writes;
+
+    function run(Hopper hopper, uint256 first, uint256 second) external returns (uint256) {
+        hopper.hop(first, second);
+        return ++writes;
+    }
+}
+
+contract HopTest is Test {
+    function test_aCallerThatIsOnNeitherForkGoesOn() public {
+        vm.createSelectFork("first", 1);
+        (uint256 first, uint256 second) = (vm.createFork("first", 2), vm.createFork("first", 3));
+        Hopper hopper = new Hopper();
+        vm.makePersistent(address(hopper));
+        assertEq(new LeftBehind().run(hopper, first, second), 1);
+    }
+}

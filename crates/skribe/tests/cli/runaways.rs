@@ -90,7 +90,7 @@ fn any_sequence_of_cheatcodes_with_any_arguments_ends() {
             }
             function invariant_nothing() public pure {}
         }"#;
-    let runs = env::var("CHAOS_RUNS").unwrap_or("200".into());
+    let runs = env::var("CHAOS_RUNS").unwrap_or("400".into());
     let project = Project::new()
         .settings(&format!("invariant = {{ runs = {runs}, depth = 30 }}"))
         .file("src/Vm.sol", &calls)
